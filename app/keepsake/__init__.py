@@ -1,0 +1,42 @@
+"""Keepsake: a private assistant that remembers your life. Start with `keepsake.Vault`."""
+
+import os
+from typing import TYPE_CHECKING, Any
+
+from keepsake.errors import Cancelled, KeepsakeError
+from keepsake.jobs import Job
+from keepsake.records import Answer, Changes, Filter, Hit, Memory
+
+if TYPE_CHECKING:
+    from keepsake.vault import Vault
+
+__all__ = [
+    "Answer",
+    "Cancelled",
+    "Changes",
+    "Filter",
+    "Hit",
+    "Job",
+    "KeepsakeError",
+    "Memory",
+    "Vault",
+]
+
+# These libraries read their switches once, on import, so this must come before any of them.
+os.environ.update(
+    ANONYMIZED_TELEMETRY="False",
+    HF_HUB_DISABLE_IMPLICIT_TOKEN="1",
+    HF_HUB_DISABLE_TELEMETRY="1",
+    HF_HUB_OFFLINE="1",
+    ORT_DISABLE_TELEMETRY="1",
+    USE_HUB_KERNELS="NO",
+)
+
+
+def __getattr__(name: str) -> Any:
+    # Imported on first use, so that `keepsake --help` does not wait for NumPy and SQLite.
+    if name == "Vault":
+        from keepsake.vault import Vault
+
+        return Vault
+    raise AttributeError(f"module 'keepsake' has no attribute {name!r}")

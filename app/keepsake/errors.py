@@ -1,0 +1,24 @@
+"""Errors whose message is written for the person, and can be shown as it is."""
+
+
+class KeepsakeError(Exception):
+    """Something could not be done; the message names the cause."""
+
+
+class NotFound(KeepsakeError):
+    """There is no memory or conversation with that id."""
+
+
+class VaultError(KeepsakeError):
+    """The vault cannot be opened or written."""
+
+
+class ModelError(KeepsakeError):
+    """A model cannot be downloaded, converted or loaded."""
+
+
+class Cancelled(KeepsakeError):
+    """The person stopped the job. What it had finished is kept."""
+
+    def __init__(self) -> None:
+        super().__init__("Cancelled.")

@@ -1,0 +1,282 @@
+"""The plain, immutable values that every layer shares."""
+
+from dataclasses import dataclass
+from datetime import date, datetime
+from typing import Any, Literal, get_args
+
+Kind = Literal[
+    "message", "email", "note", "document", "photo", "video", "audio", "event", "contact"
+]
+KINDS: tuple[Kind, ...] = get_args(Kind)
+Tier = Literal["buffer", "active", "cold"]
+# "file" is the file's modification time: a weak guess, which changes when the file is copied.
+TimeOrigin = Literal["source", "name", "file", "person"]
+Unit = Literal["items", "bytes"]
+Role = Literal["chat", "embedder", "reranker"]
+
+ME = "me"
+ASSISTANT = "assistant"
+
+
+@dataclass(frozen=True, slots=True)
+class Record:
+    """What a reader found in a file, before it is a memory."""
+
+    text: str
+    kind: Kind = "note"
+    source_id: str | None = None
+    # The wall-clock time where it happened; aware only if the source gave an offset.
+    time: datetime | None = None
+    time_origin: TimeOrigin = "source"
+    author: str | None = None
+    address: str | None = None
+    # Each as "Name <address>", or whichever half is known.
+    recipients: tuple[str, ...] = ()
+    thread: str | None = None
+    title: str | None = None
+    place: str | None = None
+    entities: tuple[str, ...] = ()
+    tags: tuple[str, ...] = ()
+    # The record is its whole file, so new text at that path is a new version of it.
+    whole_file: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Problem:
+    """A record or file that was not imported, and why."""
+
+    file: str
+    cause: str
+    # "line 12" or "mail 3"; None when the whole file is meant.
+    where: str | None = None
+    # Left out on purpose (spam, an empty note), rather than failed.
+    skipped: bool = False
+
+    def __str__(self) -> str:
+        return f"{self.file}{f', {self.where}' if self.where else ''}: {self.cause}"
+
+
+@dataclass(frozen=True, slots=True)
+class Memory:
+    id: str
+    text: str
+    kind: Kind
+    source_id: str | None = None
+    # The file it came from, or None if the person typed it.
+    source: str | None = None
+    time: datetime | None = None
+    time_origin: TimeOrigin = "source"
+    author: str | None = None
+    address: str | None = None
+    recipients: tuple[str, ...] = ()
+    thread: str | None = None
+    title: str | None = None
+    place: str | None = None
+    entities: tuple[str, ...] = ()
+    tags: tuple[str, ...] = ()
+    ocr: str | None = None
+    description: str | None = None
+    tier: Tier = "buffer"
+    pinned: bool = False
+    trashed: bool = False
+    # The fields the person has changed; a later import leaves them alone.
+    edited: tuple[str, ...] = ()
+
+    def as_json(self) -> dict[str, Any]:
+        return {
+            "id": self.id,
+            "source_id": self.source_id,
+            "source": self.source,
+            "kind": self.kind,
+            "time": self.time.isoformat() if self.time else None,
+            "author": self.author,
+            "thread": self.thread,
+            "title": self.title,
+            "text": self.text,
+            "place": self.place,
+            "entities": list(self.entities),
+            "tags": list(self.tags),
+            "ocr": self.ocr,
+            "description": self.description,
+            "tier": self.tier,
+            "pinned": self.pinned,
+        }
+
+
+@dataclass(frozen=True, slots=True)
+class Hit:
+    """A memory, and the passage of it that matters: `memory.text[start:end]`."""
+
+    memory: Memory
+    start: int
+    end: int
+    score: float = 0.0
+
+    @property
+    def passage(self) -> str:
+        return self.memory.text[self.start : self.end]
+
+    def as_json(self) -> dict[str, Any]:
+        return self.memory.as_json() | {"passage": self.passage, "score": round(self.score, 4)}
+
+
+@dataclass(frozen=True, slots=True)
+class Filter:
+    """Which memories to list or search. The default is all but the trash."""
+
+    kinds: tuple[Kind, ...] = ()
+    # An author's name, or "me" for any of the person's own names.
+    person: str | None = None
+    tag: str | None = None
+    place: str | None = None
+    # Both days are included.
+    since: date | None = None
+    until: date | None = None
+    # A file, or a folder that holds it.
+    source: str | None = None
+    pinned: bool = False
+    trashed: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Facets:
+    """The values there are to filter by, each with its count, commonest first."""
+
+    kinds: dict[Kind, int]
+    people: dict[str, int]
+    tags: dict[str, int]
+    places: dict[str, int]
+
+
+@dataclass(frozen=True, slots=True)
+class Changes:
+    """What a write did. Views refresh from it, and `vault.undo(changes)` takes it back."""
+
+    description: str = ""
+    memories: tuple[str, ...] = ()
+    history: tuple[int, ...] = ()
+
+    def __bool__(self) -> bool:
+        return bool(self.memories)
+
+
+@dataclass(frozen=True, slots=True)
+class Revision:
+    """One change in a memory's history, with the changed fields before and after."""
+
+    time: datetime
+    actor: str
+    action: str
+    before: dict[str, Any]
+    after: dict[str, Any]
+
+
+@dataclass(frozen=True, slots=True)
+class Answer:
+    question: str
+    text: str
+    # The memories did not hold the answer, and the text says so.
+    abstained: bool = False
+    citations: tuple[Hit, ...] = ()
+    # The person pressed Stop; the text is what had been written by then.
+    stopped: bool = False
+    prompt_tokens: int = 0
+    first_token_ms: float = 0.0
+    ms: float = 0.0
+
+    def as_json(self) -> dict[str, Any]:
+        return {
+            "question": self.question,
+            "answer": self.text,
+            "abstained": self.abstained,
+            "citations": [hit.as_json() for hit in self.citations],
+            "prompt_tokens": self.prompt_tokens,
+            "first_token_ms": round(self.first_token_ms, 1),
+            "ms": round(self.ms, 1),
+        }
+
+
+@dataclass(frozen=True, slots=True)
+class Conversation:
+    id: str
+    title: str
+    updated: datetime
+
+
+@dataclass(frozen=True, slots=True)
+class Turn:
+    """One message of the person's (`answer.question`) and Keepsake's reply to it."""
+
+    time: datetime
+    answer: Answer
+    # A memory it cited has been edited or trashed since.
+    outdated: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class ImportReport:
+    added: int = 0
+    # Known records whose text had changed in the source.
+    updated: int = 0
+    unchanged: int = 0
+    skipped: tuple[Problem, ...] = ()
+    errors: tuple[Problem, ...] = ()
+    cancelled: bool = False
+
+    def as_json(self) -> dict[str, Any]:
+        return {
+            "added": self.added,
+            "updated": self.updated,
+            "unchanged": self.unchanged,
+            "skipped": len(self.skipped),
+            "errors": [
+                {"file": error.file, "where": error.where, "cause": error.cause}
+                for error in self.errors
+            ],
+        }
+
+
+@dataclass(frozen=True, slots=True)
+class Source:
+    """A file or folder that the person imported."""
+
+    path: str
+    imported: datetime
+    # False while it is being read, and after a cancel or a crash: import it again to resume.
+    finished: bool
+    files: int
+    memories: int
+    errors: int
+    skipped: int
+
+
+@dataclass(frozen=True, slots=True)
+class Identity:
+    """A name or address that may be the person's own."""
+
+    name: str
+    memories: int
+    likely: bool
+    is_me: bool
+
+
+@dataclass(frozen=True, slots=True)
+class ModelInfo:
+    role: Role
+    # A hub name or a path: what `vault.models.choose` takes.
+    name: str
+    title: str
+    # 0 if unknown, or if it is the person's own file.
+    download_bytes: int
+    # On disk and usable with no network.
+    ready: bool
+    selected: bool
+
+
+@dataclass(frozen=True, slots=True)
+class Progress:
+    step: str
+    done: int = 0
+    # 0 when the amount of work is not known.
+    total: int = 0
+    unit: Unit = "items"
