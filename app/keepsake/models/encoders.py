@@ -1,0 +1,99 @@
+"""The embedder and the reranker."""
+
+import threading
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+
+from keepsake.errors import ModelError
+from keepsake.models.catalog import Model
+
+_BATCH = 32
+# While it builds a model, transformers changes torch's defaults for the whole process.
+_building = threading.Lock()
+
+
+class Embedder:
+    def __init__(self, model: Model, folder: Path) -> None:
+        self.name = model.name
+        self._model = model
+        self._encoder = _Encoder(model, folder)
+        self._dimensions: int = self._encoder.network.get_embedding_dimension()
+
+    def embed_passages(self, texts: Sequence[str]) -> NDArray[np.float32]:
+        """One unit-length row for each text."""
+        return self._embed([self._model.passage_prefix + text for text in texts])
+
+    def embed_query(self, text: str) -> NDArray[np.float32]:
+        return self._embed([self._model.query_prefix + text]).ravel()
+
+    def _embed(self, texts: list[str]) -> NDArray[np.float32]:
+        vectors = self._encoder.run(texts, "sentence_embedding", self._dimensions)
+        # The model's own normalisation, in bfloat16, is good to two digits only.
+        vectors /= np.linalg.norm(vectors, axis=1, keepdims=True)
+        return vectors
+
+
+class Reranker:
+    def __init__(self, model: Model, folder: Path) -> None:
+        self._encoder = _Encoder(model, folder)
+
+    def score(self, query: str, texts: Sequence[str]) -> NDArray[np.float32]:
+        """A raw logit for each text: the higher, the better it answers the query."""
+        return self._encoder.run(texts, "scores", 1, paired_with=query).ravel()
+
+
+class _Encoder:
+    """A sentence-transformers model on the fastest device, which threads may call at once."""
+
+    def __init__(self, model: Model, folder: Path) -> None:
+        with _building:
+            import torch
+            from sentence_transformers import CrossEncoder, SentenceTransformer
+            from sentence_transformers.util import get_device_name
+            from transformers.utils import logging
+
+            logging.disable_progress_bar()
+            logging.set_verbosity_error()
+            device = get_device_name()
+            # Three times as fast with these instructions, but emulated without them.
+            native = device == "cpu" and torch.cpu.get_capabilities().get("avx512_bf16")
+            kind = CrossEncoder if model.role == "reranker" else SentenceTransformer
+            try:
+                self.network = kind(
+                    str(folder),
+                    device=device,
+                    local_files_only=True,
+                    model_kwargs={"dtype": torch.bfloat16 if native else torch.float32},
+                ).eval()
+            # Each library underneath has its own errors for a damaged file.
+            except Exception as error:
+                raise ModelError(
+                    f"{model.title} could not be loaded ({error}). "
+                    f"Delete {folder} to download it again."
+                ) from error
+        self._device = device
+        self._tokenising = threading.Lock()
+
+    def run(
+        self, texts: Sequence[str], output: str, width: int, paired_with: str | None = None
+    ) -> NDArray[np.float32]:
+        import torch
+        from sentence_transformers.util import batch_to_device
+
+        rows = np.empty((len(texts), width), np.float32)
+        # Texts of like length share a batch, so that little of it is padding.
+        order = sorted(range(len(texts)), key=lambda index: len(texts[index]))
+        for start in range(0, len(order), _BATCH):
+            chosen = order[start : start + _BATCH]
+            batch = [texts[index] for index in chosen]
+            inputs = batch if paired_with is None else [(paired_with, text) for text in batch]
+            # Only the tokenizer keeps state, so a query need not wait for an import's batches.
+            with self._tokenising:
+                features = self.network.preprocess(inputs)
+            with torch.inference_mode():
+                result = self.network(batch_to_device(features, self._device))[output]
+            rows[chosen] = result.float().cpu().numpy()
+        return rows

@@ -1,0 +1,157 @@
+"""The chat model: greedy, streaming, stoppable generation."""
+
+import threading
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor, wait
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from keepsake.errors import Cancelled, ModelError
+from keepsake.jobs import Job
+from keepsake.models import hardware
+from keepsake.models.catalog import Model
+from keepsake.models.messages import Completion, Message
+from keepsake.models.reply import Reply
+from keepsake.models.selection import shards
+from keepsake.models.waiting import holding
+
+if TYPE_CHECKING:
+    from keepsake.models.engine import Engine
+
+CONTEXT_SIZE = 4096
+_POLL_SECONDS = 0.02
+
+
+class LanguageModel:
+    """Calls take turns and block. Callbacks run on the caller's thread.
+
+    One thread owns llama.cpp and is handed a batch at a time. A caller that stops does not wait
+    for that batch, and the cache is never left half written.
+    """
+
+    def __init__(self, model: Model, path: Path, job: Job) -> None:
+        from keepsake.models.tokenizer import Tokenizer
+
+        self.name = model.name
+        self._tokenizer = Tokenizer(path)
+        self.context_size = min(CONTEXT_SIZE, self._tokenizer.shape().context_size)
+        self._owner = ThreadPoolExecutor(1, thread_name_prefix="llama")
+        self._turn = threading.Lock()
+        self._closed = False
+        self._engine, self.on_gpu = self._start(model, path, job)
+
+    def count_tokens(self, text: str) -> int:
+        return len(self._tokenizer.encode(text))
+
+    def count_prompt(self, messages: Sequence[Message]) -> int:
+        return len(self._tokenizer.encode_chat(messages))
+
+    def warm(self, messages: Sequence[Message], job: Job | None = None) -> None:
+        """Read these messages now, so that a prompt that begins with them is answered sooner."""
+        job = job or Job()
+        tokens = self._prompt(messages)
+        with self._taking_turn(job):
+            self._next_token(tokens, job)
+
+    def generate(
+        self,
+        messages: Sequence[Message],
+        *,
+        max_tokens: int,
+        on_text: Callable[[str], None] | None = None,
+        job: Job | None = None,
+        reply_start: str = "",
+        stop: Sequence[str] = (),
+    ) -> Completion:
+        """Write the next message, which begins with `reply_start` and ends before any `stop`.
+
+        It has at most `max_tokens` more tokens, and fewer if the context fills up. Cancelling
+        returns what was written, marked as stopped.
+        """
+        job = job or Job()
+        tokens = self._prompt(messages, reply_start)
+        prompt_tokens = len(tokens)
+        limit = min(prompt_tokens + max_tokens, self.context_size)
+        reply = Reply(reply_start, stop, on_text)
+        try:
+            with self._taking_turn(job):
+                while len(tokens) < limit and not reply.ended:
+                    token = self._next_token(tokens, job)
+                    if self._tokenizer.ends_reply(token):
+                        break
+                    tokens.append(token)
+                    reply.add(self._tokenizer.piece(token))
+        except Cancelled:
+            return Completion(reply.finish(), prompt_tokens, stopped=True)
+        return Completion(reply.finish(), prompt_tokens)
+
+    def close(self) -> None:
+        """Stop any reply and free the weights."""
+        was_closed, self._closed = self._closed, True
+        if not was_closed:
+            with self._turn:
+                self._owner.shutdown()
+                self._engine.close()
+
+    def _start(self, model: Model, path: Path, job: Job) -> tuple["Engine", bool]:
+        from keepsake.models.engine import Engine
+
+        machine, shape = hardware.survey(), self._tokenizer.shape()
+
+        def start(gpu_layers: int) -> Engine:
+            return self._owner.submit(
+                Engine,
+                path,
+                context_size=self.context_size,
+                gpu_layers=gpu_layers,
+                threads=machine.cores,
+                job=job,
+            ).result()
+
+        # llama.cpp counts the output layer as one more.
+        layers = shape.layers + 1
+        files = shards(path.name, [file.name for file in path.parent.iterdir()])
+        weights = sum(path.with_name(file).stat().st_size for file in files)
+        cache = shape.cache_bytes_per_token * self.context_size
+        if fitting := machine.gpu_layers(layers, weights + cache):
+            try:
+                engine = start(fitting)
+            except ModelError as error:
+                job.notice(f"{model.title} runs on the CPU, as the GPU failed: {error}")
+            else:
+                if fitting < layers:
+                    job.notice(
+                        f"{fitting} of the {layers} layers of {model.title} fit on the GPU. "
+                        "The others run on the CPU, which is slower."
+                    )
+                return engine, True
+        elif machine.gpus:
+            job.notice(f"{model.title} runs on the CPU, as the GPU has too little free memory.")
+        return start(0), False
+
+    def _prompt(self, messages: Sequence[Message], reply_start: str = "") -> list[int]:
+        tokens = self._tokenizer.encode_chat(messages, reply_start)
+        if len(tokens) >= self.context_size:
+            raise ModelError(
+                f"The prompt is too long: it has {len(tokens)} tokens, and the chat model "
+                f"holds {self.context_size}, its reply included."
+            )
+        return tokens
+
+    @contextmanager
+    def _taking_turn(self, job: Job) -> Iterator[None]:
+        with holding(self._turn, job):
+            if self._closed:
+                raise ModelError(f"The chat model {self.name} has been unloaded.")
+            yield
+
+    def _next_token(self, tokens: list[int], job: Job) -> int:
+        step = None
+        while not (job.cancelled or self._closed):
+            step = step or self._owner.submit(self._engine.advance, tokens)
+            if wait([step], _POLL_SECONDS).done:
+                logits, step = step.result(), None
+                if logits is not None:
+                    return int(logits.argmax())
+        raise Cancelled

@@ -1,0 +1,162 @@
+"""Choosing, fetching and loading the models. This is `vault.models`."""
+
+import os
+from pathlib import Path
+from uuid import uuid4
+
+from keepsake.errors import ModelError
+from keepsake.jobs import Job
+from keepsake.models import hardware
+from keepsake.models.catalog import CHAT_MODELS, DEFAULT_EMBEDDER, EMBEDDERS, RERANKER, Model
+from keepsake.models.encoders import Embedder, Reranker
+from keepsake.models.errors import Unavailable
+from keepsake.models.language_model import LanguageModel
+from keepsake.models.names import chat_model, check_local, is_local
+from keepsake.models.shelf import Shelf
+from keepsake.models.slot import Slot
+from keepsake.paths import models_folder
+from keepsake.records import ModelInfo, Role
+
+_CHOSEN = "chosen.txt"
+# The automatic pick, once it is on disk. Later starts use it without asking the hub for a better.
+_PICKED = "picked.txt"
+
+
+class Models:
+    """Cheap to construct, and safe to share between threads."""
+
+    def __init__(self, folder: Path | None = None, *, embedder: str = DEFAULT_EMBEDDER) -> None:
+        embedders = {model.name: model for model in EMBEDDERS}
+        if embedder not in embedders:
+            raise ModelError(f"{embedder} is not one of the embedders: {', '.join(embedders)}.")
+        self.folder = folder or models_folder()
+        self.embedder_name = embedder
+        self._encoders = {"embedder": embedders[embedder], "reranker": RERANKER}
+        self._shelf = Shelf(self.folder)
+        self._embedder = Slot[Embedder]()
+        self._reranker = Slot[Reranker]()
+        self._chat = Slot[LanguageModel](unload=LanguageModel.close)
+
+    def all(self) -> list[ModelInfo]:
+        """The models on offer, and the chosen one."""
+        selected = [self._selected("chat"), *self._encoders.values()]
+        return [
+            ModelInfo(
+                role=model.role,
+                name=model.name,
+                title=model.title,
+                download_bytes=model.download_bytes,
+                ready=self._shelf.find(model) is not None,
+                selected=model in selected,
+            )
+            for model in dict.fromkeys([*CHAT_MODELS, *selected])
+        ]
+
+    def choose(self, name: str | None) -> None:
+        """Set the chat model for every vault. None picks afresh the one that fits the machine."""
+        if not name:
+            self._save(_CHOSEN, "")
+            self._save(_PICKED, "")
+            return
+        model = chat_model(name)
+        if is_local(model):
+            check_local(Path(model.name))
+        self._save(_CHOSEN, model.name)
+
+    def chosen(self) -> str | None:
+        return os.environ.get("KEEPSAKE_CHAT_MODEL") or self._saved(_CHOSEN)
+
+    def ready(self, role: Role) -> bool:
+        """Whether it can be loaded with no download or conversion."""
+        return self._shelf.find(self._selected(role)) is not None
+
+    def loaded(self, role: Role) -> bool:
+        if role == "chat":
+            return self._chat.holds(self.chosen())
+        return (self._embedder if role == "embedder" else self._reranker).holds(None)
+
+    def download(self, role: Role, job: Job | None = None) -> None:
+        self._install(role, job or Job())
+
+    def load(self, role: Role, job: Job | None = None) -> None:
+        {"chat": self.chat, "embedder": self.embedder, "reranker": self.reranker}[role](job)
+
+    def hardware(self) -> str:
+        return hardware.survey().describe()
+
+    def embedder(self, job: Job | None = None) -> Embedder:
+        job = job or Job()
+        return self._embedder.get(None, lambda: Embedder(*self._begin_load("embedder", job)), job)
+
+    def reranker(self, job: Job | None = None) -> Reranker:
+        job = job or Job()
+        return self._reranker.get(None, lambda: Reranker(*self._begin_load("reranker", job)), job)
+
+    def chat(self, job: Job | None = None) -> LanguageModel:
+        """The chat model. After a new choice, the one returned before is closed."""
+        job = job or Job()
+        return self._chat.get(
+            self.chosen(), lambda: LanguageModel(*self._begin_load("chat", job), job), job
+        )
+
+    def close(self) -> None:
+        """Unload what is loaded, stopping a reply that is being written."""
+        for slot in (self._chat, self._embedder, self._reranker):
+            slot.clear()
+
+    def _begin_load(self, role: Role, job: Job) -> tuple[Model, Path]:
+        model, path = self._install(role, job)
+        job.raise_if_cancelled()
+        job.report(f"Loading {model.title}")
+        return model, path
+
+    def _install(self, role: Role, job: Job) -> tuple[Model, Path]:
+        if role == "chat" and not self.chosen():
+            return self._install_automatic(job)
+        model = self._selected(role)
+        return model, self._shelf.install(model, job)
+
+    def _install_automatic(self, job: Job) -> tuple[Model, Path]:
+        model, *fallbacks = self._candidates()
+        while True:
+            try:
+                path = self._shelf.install(model, job)
+                break
+            except Unavailable as error:
+                if not fallbacks:
+                    raise
+                job.notice(f"{error} Trying {fallbacks[0].title} instead of {model.title}.")
+                model = fallbacks.pop(0)
+        if self._saved(_PICKED) != model.name:
+            self._save(_PICKED, model.name)
+        return model, path
+
+    def _selected(self, role: Role) -> Model:
+        if role != "chat":
+            return self._encoders[role]
+        chosen = self.chosen()
+        return chat_model(chosen) if chosen else self._candidates()[0]
+
+    def _candidates(self) -> list[Model]:
+        """What the automatic pick may be, best first."""
+        picked = self._saved(_PICKED)
+        settled = [
+            model for model in CHAT_MODELS if model.name == picked and self._shelf.find(model)
+        ]
+        return settled or list(filter(hardware.survey().fits, CHAT_MODELS))
+
+    def _saved(self, file: str) -> str | None:
+        try:
+            return os.fsdecode((self.folder / file).read_bytes()).strip() or None
+        except (FileNotFoundError, NotADirectoryError):
+            return None
+
+    def _save(self, file: str, name: str) -> None:
+        # Replaced whole, as other processes read it without a lock.
+        draft = self.folder / f"{file}.{uuid4().hex}"
+        try:
+            self.folder.mkdir(parents=True, exist_ok=True)
+            draft.write_bytes(os.fsencode(name))
+            draft.replace(self.folder / file)
+        except OSError as error:
+            raise ModelError(f"The choice of chat model could not be saved: {error}") from error
