@@ -29,7 +29,7 @@ def check_local(path: Path) -> None:
     if path.is_dir():
         from keepsake.models.checkpoint import Checkpoint
 
-        Checkpoint(path).tensors()
+        Checkpoint(path, str(path)).tensors()
         return
     try:
         with path.open("rb") as file:

@@ -27,7 +27,9 @@ class Reply:
 
     def add(self, piece: bytes) -> None:
         self.text += self._decoder.decode(piece)
-        while self.text.find(self.text[self._repeats_from :]) == self._repeats_from < len(self.text):
+        while (
+            self.text.find(self.text[self._repeats_from :]) == self._repeats_from < len(self.text)
+        ):
             self._repeats_from += 1
         end = self._stop_position()
         if end is None and len(self.text) - self._repeats_from >= _LOOP_LENGTH:

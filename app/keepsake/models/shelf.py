@@ -93,7 +93,7 @@ class Shelf:
             done = 0
             for file in files:
                 if converts and WEIGHTS.fullmatch(file.name):
-                    _check_settings(folder)
+                    _check_settings(model, folder)
                 target = folder / file.name
                 target.parent.mkdir(parents=True, exist_ok=True)
                 repository.fetch(file, target, partial(report, done))
@@ -138,10 +138,10 @@ class Shelf:
         return place / _short_hash(state)
 
 
-def _check_settings(folder: Path) -> None:
+def _check_settings(model: Model, folder: Path) -> None:
     from keepsake.models.checkpoint import Checkpoint
 
-    Checkpoint(folder)
+    Checkpoint(folder, model.title)
 
 
 def _convert(model: Model, checkpoint: Path, work: Path, job: Job) -> Path:

@@ -131,7 +131,9 @@ class Tokenizer:
     def _chat_template(self) -> Jinja2ChatFormatter:
         source = self._metadata("tokenizer.chat_template")
         if not source:
-            raise ModelError(f"{self._path} has no chat template. Choose an instruct or chat model.")
+            raise ModelError(
+                f"{self._path} has no chat template. Choose an instruct or chat model."
+            )
         eos = llama.llama_vocab_eos(self._vocabulary)
         try:
             # It renders in Jinja's sandbox, as a template is code from a stranger.
