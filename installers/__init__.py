@@ -1,0 +1,1 @@
+"""Sets Keepsake up from a checkout. Runs before anything is installed: standard library only."""
