@@ -1,0 +1,153 @@
+"""Keepsake's own format: one JSON object a line, or the same objects in an array."""
+
+import json
+import re
+import reprlib
+from collections.abc import Iterator
+from functools import partial
+from typing import Any
+
+from keepsake.records import KINDS, ME, Kind, Problem, Record
+from keepsake.sources.file import MEGABYTE, File, LeftOut, TooLarge, Unreadable, problem
+from keepsake.sources.times import parse_time
+
+MAX_LINE_BYTES = 64 * MEGABYTE
+MAX_ARRAY_BYTES = 512 * MEGABYTE
+
+# Numbers stay as they were written, so that an id of 1.10 does not become 1.1.
+# NaN is how pandas writes a missing value.
+_DECODER = json.JSONDecoder(
+    parse_int=str, parse_float=str, parse_constant=lambda _: None, strict=False
+)
+_KINDS = {str(kind): kind for kind in KINDS}
+_KEY_OR_BRACE = re.compile(rb'[{}]|"(?:[^"\\]|\\.)*+"?(?:\s*:)?')
+_ARRAY_OR_INDENTED = re.compile(rb"(?:\xef\xbb\xbf)?\s*(?:\[\s*[{\]]|\{[ \r]*\n)")
+_BETWEEN_OBJECTS = re.compile(r"[\s,\[\]\ufeff]*")
+_NOT_UTF8 = "The text is not UTF-8, which JSON requires. Save the file as UTF-8."
+
+
+def recognises(file: File) -> bool:
+    return file.suffix in {".jsonl", ".ndjson"} or (
+        file.suffix == ".json" and _has_text_key(file.head)
+    )
+
+
+def read(file: File) -> Iterator[Record | Problem]:
+    if b"\0" in file.head[:4]:
+        raise Unreadable(_NOT_UTF8)
+    for line, value in _spread(file) if _ARRAY_OR_INDENTED.match(file.head) else _lines(file):
+        try:
+            if isinstance(value, Exception):
+                raise value
+            yield _record(value)
+        except (Unreadable, ValueError, RecursionError) as error:
+            yield problem(file.path, _explained(error), f"line {line}")
+
+
+def _has_text_key(head: bytes) -> bool:
+    """Other programs' exports have a "text" too, but not in their outermost objects."""
+    depth = 0
+    for token in _KEY_OR_BRACE.findall(head):
+        depth += (token == b"{") - (token == b"}")
+        if depth == 1 and token.endswith(b":") and token.lower().startswith(b'"text"'):
+            return True
+    return False
+
+
+def _lines(file: File) -> Iterator[tuple[int, object]]:
+    """Yield each line's number with its value, or with the error that it gave."""
+    pieces = iter(partial(file.stream.readline, MAX_LINE_BYTES), b"")
+    for number, line in enumerate(pieces, 1):
+        if len(line) == MAX_LINE_BYTES and not line.endswith(b"\n"):
+            next((piece for piece in pieces if piece.endswith(b"\n")), None)
+            yield number, TooLarge("line", MAX_LINE_BYTES)
+            continue
+        try:
+            if text := line.decode().strip("\ufeff \t\r\n,"):
+                yield number, _DECODER.decode(text)
+        except (ValueError, RecursionError) as error:
+            yield number, error
+
+
+def _spread(file: File) -> Iterator[tuple[int, object]]:
+    """The same for objects that need not keep to a line each."""
+    try:
+        text = file.contents(MAX_ARRAY_BYTES).decode()
+    except UnicodeDecodeError as error:
+        raise _explained(error) from error
+    line, previous, end = 1, 0, 0
+    while (gap := _BETWEEN_OBJECTS.match(text, end)) and (start := gap.end()) < len(text):
+        line += text.count("\n", previous, start)
+        previous = start
+        try:
+            value, end = _DECODER.raw_decode(text, start)
+        except (ValueError, RecursionError) as error:
+            # The next object starts a line at the same indentation as the broken one.
+            indentation = gap[0].rpartition("\n")[2].lstrip("[")
+            value, end = error, text.find(f"\n{indentation}{{", start)
+            if end < 0:
+                yield line, Unreadable(f"{_explained(error)} Nothing after it was read.")
+                return
+        yield line, value
+
+
+def _explained(error: Exception) -> Exception:
+    match error:
+        case UnicodeDecodeError():
+            return Unreadable(_NOT_UTF8)
+        case json.JSONDecodeError():
+            reason = error.msg.removesuffix(" at")
+            return Unreadable(f"This is not valid JSON: {reason} at column {error.colno}.")
+    return error
+
+
+def _record(value: object) -> Record:
+    if not isinstance(value, dict):
+        raise Unreadable('A record must be a JSON object, such as {"text": "…"}.')
+    fields = {key.strip().lower(): item for key, item in value.items() if item is not None}
+    text = fields.get("text")
+    if not isinstance(text, str):
+        raise Unreadable('The record needs a "text" that is a string.')
+    if not text.strip():
+        raise LeftOut("The text is empty.")
+    kind = _kind(_word(fields, "kind"))
+    time = _word(fields, "time") or _word(fields, "date") or _word(fields, "timestamp")
+    address = _word(fields, "address")
+    return Record(
+        text=text,
+        kind=kind,
+        source_id=_word(fields, "source_id") or _word(fields, "id"),
+        time=parse_time(time) if time else None,
+        author=_word(fields, "author") or (ME if kind == "note" else None),
+        address=address and address.lower(),
+        recipients=_words(fields, "recipients"),
+        thread=_word(fields, "thread"),
+        title=_word(fields, "title"),
+        place=_word(fields, "place"),
+        entities=_words(fields, "entities"),
+        tags=_words(fields, "tags"),
+    )
+
+
+def _kind(name: str | None) -> Kind:
+    if kind := _KINDS.get((name or "note").lower()):
+        return kind
+    raise Unreadable(f"{reprlib.repr(name)} is not a kind. Use one of: {', '.join(KINDS)}.")
+
+
+def _word(fields: dict[str, Any], key: str) -> str | None:
+    if key not in fields:
+        return None
+    if isinstance(value := fields[key], str):
+        return value.strip() or None
+    raise Unreadable(f'"{key}" must be a string or a number, not {reprlib.repr(value)}.')
+
+
+def _words(fields: dict[str, Any], key: str) -> tuple[str, ...]:
+    if key not in fields:
+        return ()
+    value = fields[key]
+    words = value.split(",") if isinstance(value, str) else value
+    if isinstance(words, list) and all(isinstance(word, str) for word in words):
+        return tuple(word.strip() for word in words)
+    raise Unreadable(f'"{key}" must be a list of strings, not {reprlib.repr(value)}.')

@@ -1,0 +1,55 @@
+"""Puts a mail's headers, labels and body together."""
+
+import codecs
+from email import message_from_bytes
+from email.message import Message
+from email.policy import Compat32
+from pathlib import Path
+
+from keepsake.records import Problem, Record
+from keepsake.sources.file import MEGABYTE, LeftOut, Unreadable, problem
+from keepsake.sources.mail import headers, labels
+from keepsake.sources.mail.body import body_text
+
+MAX_MAIL_BYTES = 200 * MEGABYTE
+
+
+class _TextHeaders(Compat32):
+    """Headers as unfolded UTF-8 text. The default policy is slower, and raises on real mail."""
+
+    def header_fetch_parse(self, name: str, value: str) -> str:
+        text = value.encode("ascii", "surrogateescape").decode("utf-8", "replace")
+        return text.replace("\r", "").replace("\n", "").strip()
+
+
+_POLICY = _TextHeaders()
+
+
+def read_mail(data: bytes, path: Path, where: str | None = None) -> Record | Problem:
+    try:
+        return _record(data.removeprefix(codecs.BOM_UTF8).lstrip())
+    except Exception as error:  # However one mail fails, the rest of its mailbox is read.
+        return problem(path, error, where)
+
+
+def _record(data: bytes) -> Record:
+    if not data:
+        raise LeftOut("The file is empty.")
+    message: Message = message_from_bytes(data, policy=_POLICY)
+    if not any(name in message for name in headers.MAIL_HEADERS):
+        raise Unreadable("This is not a mail: it has no From, To, Subject or Date header.")
+    tags = labels.tags(message)
+    title = headers.subject(message)
+    sender = next(iter(headers.people(message, "from")), headers.Person("", ""))
+    return Record(
+        text=body_text(message, is_reply=headers.is_reply(message, title)) or title or "[No text]",
+        kind="email",
+        source_id=headers.message_id(message),
+        time=headers.sent_time(message),
+        author=sender.name or sender.address or None,
+        address=sender.address or None,
+        recipients=tuple(map(str, headers.people(message, "to", "cc", "bcc"))),
+        thread=headers.thread(title),
+        title=title or None,
+        tags=tags,
+    )
