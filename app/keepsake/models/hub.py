@@ -91,6 +91,10 @@ class Repository:
                 self._continue(file, part, on_bytes)
             except httpx.RequestError as error:
                 cause = str(error)
+            except httpx.HTTPStatusError as error:
+                if not error.response.is_server_error:
+                    raise
+                cause = error.response.reason_phrase
             if part.stat().st_size <= before:
                 raise ModelError(
                     f"The download of {file.name} was cut off ({cause}). Try again to resume it."

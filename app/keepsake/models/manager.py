@@ -2,6 +2,7 @@
 
 import os
 from pathlib import Path
+from typing import Any
 from uuid import uuid4
 
 from keepsake.errors import ModelError
@@ -35,7 +36,15 @@ class Models:
         self._shelf = Shelf(self.folder)
         self._embedder = Slot[Embedder]()
         self._reranker = Slot[Reranker]()
-        self._chat = Slot[LanguageModel](unload=LanguageModel.close)
+        self._chat = Slot[LanguageModel](
+            wanted=lambda model: model.name == self._selected("chat").name,
+            unload=LanguageModel.close,
+        )
+        self._slots: dict[Role, Slot[Any]] = {
+            "chat": self._chat,
+            "embedder": self._embedder,
+            "reranker": self._reranker,
+        }
 
     def all(self) -> list[ModelInfo]:
         """The models on offer, and the chosen one."""
@@ -71,9 +80,7 @@ class Models:
         return self._shelf.find(self._selected(role)) is not None
 
     def loaded(self, role: Role) -> bool:
-        if role == "chat":
-            return self._chat.holds(self.chosen())
-        return (self._embedder if role == "embedder" else self._reranker).holds(None)
+        return self._slots[role].current() is not None
 
     def download(self, role: Role, job: Job | None = None) -> None:
         self._install(role, job or Job())
@@ -86,22 +93,20 @@ class Models:
 
     def embedder(self, job: Job | None = None) -> Embedder:
         job = job or Job()
-        return self._embedder.get(None, lambda: Embedder(*self._begin_load("embedder", job)), job)
+        return self._embedder.get(lambda: Embedder(*self._begin_load("embedder", job)), job)
 
     def reranker(self, job: Job | None = None) -> Reranker:
         job = job or Job()
-        return self._reranker.get(None, lambda: Reranker(*self._begin_load("reranker", job)), job)
+        return self._reranker.get(lambda: Reranker(*self._begin_load("reranker", job)), job)
 
     def chat(self, job: Job | None = None) -> LanguageModel:
         """The chat model. After a new choice, the one returned before is closed."""
         job = job or Job()
-        return self._chat.get(
-            self.chosen(), lambda: LanguageModel(*self._begin_load("chat", job), job), job
-        )
+        return self._chat.get(lambda: LanguageModel(*self._begin_load("chat", job), job), job)
 
     def close(self) -> None:
         """Unload what is loaded, stopping a reply that is being written."""
-        for slot in (self._chat, self._embedder, self._reranker):
+        for slot in self._slots.values():
             slot.clear()
 
     def _begin_load(self, role: Role, job: Job) -> tuple[Model, Path]:
@@ -117,7 +122,8 @@ class Models:
         return model, self._shelf.install(model, job)
 
     def _install_automatic(self, job: Job) -> tuple[Model, Path]:
-        model, *fallbacks = self._candidates()
+        best, *fallbacks = self._candidates()
+        model = best
         while True:
             try:
                 path = self._shelf.install(model, job)
@@ -127,6 +133,8 @@ class Models:
                     raise
                 job.notice(f"{error} Trying {fallbacks[0].title} instead of {model.title}.")
                 model = fallbacks.pop(0)
+        if model != best:
+            job.notice(f"Keepsake will keep using {model.title} until you choose a chat model.")
         if self._saved(_PICKED) != model.name:
             self._save(_PICKED, model.name)
         return model, path

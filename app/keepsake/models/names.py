@@ -25,7 +25,7 @@ def is_local(model: Model) -> bool:
 
 
 def check_local(path: Path) -> None:
-    """Raise unless `path` is a GGUF file, or a checkpoint that can be converted."""
+    """Raise unless `path` is a chat model's GGUF file, or a checkpoint that can be converted."""
     if path.is_dir():
         from keepsake.models.checkpoint import Checkpoint
 
@@ -41,3 +41,6 @@ def check_local(path: Path) -> None:
         ) from error
     if magic != b"GGUF":
         raise ModelError(f"{path} is not a GGUF file.")
+    from keepsake.models.tokenizer import Tokenizer
+
+    Tokenizer(path)

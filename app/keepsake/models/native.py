@@ -20,7 +20,7 @@ _errors: deque[str] = deque(maxlen=8)
 
 
 def take_errors() -> str:
-    """The first reason llama.cpp gave since the last call. Later ones only repeat that it failed."""
+    """The first error llama.cpp logged since the last call; later ones only echo it."""
     reason = _errors[0] if _errors else "llama.cpp gave no reason"
     _errors.clear()
     return reason

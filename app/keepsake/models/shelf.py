@@ -43,7 +43,7 @@ class Shelf:
                     if not self.find(model):
                         self._prepare(model, job)
         except OSError as error:
-            raise ModelError(f"{model.title} could not be stored: {error}") from error
+            raise ModelError(f"{model.title} could not be installed: {error}") from error
         return found
 
     def _prepare(self, model: Model, job: Job) -> None:

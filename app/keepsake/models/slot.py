@@ -13,25 +13,30 @@ T = TypeVar("T")
 class Slot(Generic[T]):
     """Loads once, however many threads ask. Those that wait can still be cancelled."""
 
-    def __init__(self, unload: Callable[[T], None] = lambda _: None) -> None:
+    def __init__(
+        self,
+        wanted: Callable[[T], bool] = lambda _: True,
+        unload: Callable[[T], None] = lambda _: None,
+    ) -> None:
+        self._wanted = wanted
         self._unload = unload
         self._loading = threading.Lock()
-        self._held: tuple[str | None, T] | None = None
+        self._held: T | None = None
 
-    def holds(self, key: str | None) -> bool:
+    def current(self) -> T | None:
         held = self._held
-        return held is not None and held[0] == key
+        return held if held is not None and self._wanted(held) else None
 
-    def get(self, key: str | None, load: Callable[[], T], job: Job) -> T:
-        """What is held under `key`. Anything else is unloaded first: two may not fit in memory."""
+    def get(self, load: Callable[[], T], job: Job) -> T:
         with holding(self._loading, job):
-            held = self._held
-            if held is None or held[0] != key:
+            held = self.current()
+            if held is None:
+                # First, as two models may not fit in memory.
                 self.clear()
-                held = self._held = key, load()
-            return held[1]
+                held = self._held = load()
+            return held
 
     def clear(self) -> None:
         held, self._held = self._held, None
-        if held:
-            self._unload(held[1])
+        if held is not None:
+            self._unload(held)

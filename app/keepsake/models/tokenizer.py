@@ -86,7 +86,7 @@ class Tokenizer:
         return buffer.raw
 
     def ends_reply(self, token: int) -> bool:
-        return llama.llama_vocab_is_eog(self._vocabulary, token)
+        return bool(llama.llama_vocab_is_eog(self._vocabulary, token))
 
     def _render(self, turns: list[Any]) -> str:
         try:
@@ -144,7 +144,7 @@ class Tokenizer:
     def _text(self, token: int) -> str:
         if token == llama.LLAMA_TOKEN_NULL:
             return ""
-        return llama.llama_vocab_get_text(self._vocabulary, token).decode(errors="replace")
+        return str(llama.llama_vocab_get_text(self._vocabulary, token), errors="replace")
 
     def _metadata(self, key: str) -> str:
         size = llama.llama_model_meta_val_str(self._model, key.encode(), b"", 0) + 1
