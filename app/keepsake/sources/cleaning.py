@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import replace
+from operator import attrgetter
 from typing import Any
 
 from keepsake.records import Record
@@ -9,19 +10,26 @@ from keepsake.records import Record
 _SURROGATE = re.compile("[\ud800-\udfff]")
 _TEXT_FIELDS = ("text", "source_id", "author", "address", "thread", "title", "place")
 _LIST_FIELDS = ("recipients", "entities", "tags")
+_texts = attrgetter(*_TEXT_FIELDS)
+_lists = attrgetter(*_LIST_FIELDS)
 
 
 def clean_text(text: str) -> str:
-    text = text.replace("\0", "").replace("\r\n", "\n").replace("\r", "\n")
+    text = text.replace("\0", "")
+    if "\r" in text:
+        text = text.replace("\r\n", "\n").replace("\r", "\n")
     return text if text.isascii() else _SURROGATE.sub("\ufffd", text)
 
 
 def clean_record(record: Record) -> Record:
-    changed: dict[str, Any] = {}
-    for name in _TEXT_FIELDS:
-        if (text := getattr(record, name)) and (cleaned := clean_text(text)) != text:
-            changed[name] = cleaned
-    for name in _LIST_FIELDS:
-        if texts := getattr(record, name):
-            changed[name] = tuple(dict.fromkeys(filter(None, map(clean_text, texts))))
-    return replace(record, **changed) if changed else record
+    """Also drops blank and repeated members from the record's lists."""
+    # Nearly every record is clean, and one look at all its text is quicker than one per field.
+    everything = "".join(filter(None, _texts(record)))
+    if clean_text(everything) == everything and not any(_lists(record)):
+        return record
+    fields: dict[str, Any] = {}
+    for name, text in zip(_TEXT_FIELDS, _texts(record), strict=True):
+        fields[name] = text and clean_text(text)
+    for name, texts in zip(_LIST_FIELDS, _lists(record), strict=True):
+        fields[name] = tuple(dict.fromkeys(filter(None, map(clean_text, texts))))
+    return replace(record, **fields)

@@ -18,4 +18,4 @@ def recognises(file: File) -> bool:
 
 
 def read(file: File) -> Iterator[Record | Problem]:
-    yield read_mail(file.contents(MAX_MAIL_BYTES), file.path)
+    return read_mail(file.contents(MAX_MAIL_BYTES), file.path)

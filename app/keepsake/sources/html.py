@@ -7,17 +7,18 @@ _UNSEEN = ["head", "title", "script", "style", "template"]
 _EDGE, _BREAK, _QUOTE, _UNQUOTE = "\ufdd0", "\ufdd1", "\ufdd2", "\ufdd3"
 _PARAGRAPH = (_EDGE, _EDGE + _BREAK)
 _AROUND = {
-    **dict.fromkeys(["div", "tr", "dt", "dd", "ul", "ol", "hr", "section"], (_EDGE, _EDGE)),
+    **dict.fromkeys(["div", "table", "dt", "dd", "ul", "ol", "hr", "section"], (_EDGE, _EDGE)),
     **dict.fromkeys(["p", "pre", "h1", "h2", "h3", "h4", "h5", "h6"], _PARAGRAPH),
-    **dict.fromkeys(["td", "th"], (" ", " ")),
+    **dict.fromkeys(["td", "th"], ("", " ")),
+    "tr": ("", _EDGE),
     "br": ("", _BREAK),
     "li": (f"{_EDGE}- ", _EDGE),
     "blockquote": (_QUOTE, _UNQUOTE),
 }
 _SELECTOR = ",".join(_AROUND)
-_MARKED_TEXT = re.compile(f"([^{_EDGE}-{_UNQUOTE}]*)([{_EDGE}-{_UNQUOTE}])")
+_MARKED_TEXT = re.compile(f"([^{_EDGE}-{_UNQUOTE}]*)([{_EDGE}-{_UNQUOTE}])[ {_EDGE}]*")
 # Newsletters pad their preview line with these.
-_PADDING = re.compile("[\u034f\u00ad\u200b\ufeff]|(?<=\\s)\u200c")
+_PADDING = ("\u034f", "\u00ad", "\u200b", "\ufeff", "\u200c\xa0")
 _MAX_QUOTE_MARKS = 10
 
 
@@ -33,17 +34,20 @@ def html_to_text(html: str) -> str:
         preformatted.insert_child(lines)
     for node in tree.css(_SELECTOR):
         before, after = _AROUND[node.tag or ""]
-        node.insert_before(before)
+        if before:
+            node.insert_before(before)
         node.insert_after(after)
-    return _laid_out(_PADDING.sub("", tree.text()))
+    marked = tree.text()
+    for padding in _PADDING:
+        marked = marked.replace(padding, "")
+    return _laid_out(" ".join(marked.split()))
 
 
 def _laid_out(marked: str) -> str:
     lines = [""]
     depth = 0
     for text, mark in _MARKED_TEXT.findall(marked + _EDGE):
-        line = " ".join(text.split())
-        if line or (mark == _BREAK and lines[-1].strip("> ")):
-            lines.append(("> " * min(depth, _MAX_QUOTE_MARKS) + line).rstrip())
+        if text or (mark == _BREAK and lines[-1].strip("> ")):
+            lines.append(("> " * min(depth, _MAX_QUOTE_MARKS) + text).rstrip())
         depth += (mark == _QUOTE) - (mark == _UNQUOTE)
     return "\n".join(lines).strip()

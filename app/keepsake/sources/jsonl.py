@@ -20,6 +20,11 @@ _DECODER = json.JSONDecoder(
     parse_int=str, parse_float=str, parse_constant=lambda _: None, strict=False
 )
 _KINDS = {str(kind): kind for kind in KINDS}
+_WORD_KEYS = {
+    *("id", "source_id", "kind", "time", "date", "timestamp"),
+    *("author", "address", "thread", "title", "place"),
+}
+_LIST_KEYS = {"recipients", "entities", "tags"}
 _KEY_OR_BRACE = re.compile(rb'[{}]|"(?:[^"\\]|\\.)*+"?(?:\s*:)?')
 _ARRAY_OR_INDENTED = re.compile(rb"(?:\xef\xbb\xbf)?\s*(?:\[\s*[{\]]|\{[ \r]*\n)")
 _BETWEEN_OBJECTS = re.compile(r"[\s,\[\]\ufeff]*")
@@ -104,50 +109,52 @@ def _explained(error: Exception) -> Exception:
 def _record(value: object) -> Record:
     if not isinstance(value, dict):
         raise Unreadable('A record must be a JSON object, such as {"text": "…"}.')
-    fields = {key.strip().lower(): item for key, item in value.items() if item is not None}
-    text = fields.get("text")
+    text = None
+    fields: dict[str, Any] = {}
+    for written_key, item in value.items():
+        key = written_key.strip().lower()
+        if key == "text":
+            text = item
+        elif item is None:
+            continue
+        elif key in _WORD_KEYS:
+            if not isinstance(item, str):
+                raise Unreadable(f'"{key}" must be a string or a number.')
+            if word := item.strip():
+                fields[key] = word
+        elif key in _LIST_KEYS:
+            fields[key] = _words(key, item)
     if not isinstance(text, str):
         raise Unreadable('The record needs a "text" that is a string.')
     if not text.strip():
         raise LeftOut("The text is empty.")
-    kind = _kind(_word(fields, "kind"))
-    time = _word(fields, "time") or _word(fields, "date") or _word(fields, "timestamp")
-    address = _word(fields, "address")
+    field = fields.get
+    kind = _kind(field("kind", "note"))
+    time = field("time") or field("date") or field("timestamp")
     return Record(
         text=text,
         kind=kind,
-        source_id=_word(fields, "source_id") or _word(fields, "id"),
+        source_id=field("source_id") or field("id"),
         time=parse_time(time) if time else None,
-        author=_word(fields, "author") or (ME if kind == "note" else None),
-        address=address and address.lower(),
-        recipients=_words(fields, "recipients"),
-        thread=_word(fields, "thread"),
-        title=_word(fields, "title"),
-        place=_word(fields, "place"),
-        entities=_words(fields, "entities"),
-        tags=_words(fields, "tags"),
+        author=field("author", ME if kind == "note" else None),
+        address=field("address", "").lower() or None,
+        recipients=field("recipients", ()),
+        thread=field("thread"),
+        title=field("title"),
+        place=field("place"),
+        entities=field("entities", ()),
+        tags=field("tags", ()),
     )
 
 
-def _kind(name: str | None) -> Kind:
-    if kind := _KINDS.get((name or "note").lower()):
+def _kind(name: str) -> Kind:
+    if kind := _KINDS.get(name.lower()):
         return kind
     raise Unreadable(f"{reprlib.repr(name)} is not a kind. Use one of: {', '.join(KINDS)}.")
 
 
-def _word(fields: dict[str, Any], key: str) -> str | None:
-    if key not in fields:
-        return None
-    if isinstance(value := fields[key], str):
-        return value.strip() or None
-    raise Unreadable(f'"{key}" must be a string or a number, not {reprlib.repr(value)}.')
-
-
-def _words(fields: dict[str, Any], key: str) -> tuple[str, ...]:
-    if key not in fields:
-        return ()
-    value = fields[key]
+def _words(key: str, value: object) -> tuple[str, ...]:
     words = value.split(",") if isinstance(value, str) else value
     if isinstance(words, list) and all(isinstance(word, str) for word in words):
         return tuple(word.strip() for word in words)
-    raise Unreadable(f'"{key}" must be a list of strings, not {reprlib.repr(value)}.')
+    raise Unreadable(f'"{key}" must be a list of strings.')

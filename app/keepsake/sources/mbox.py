@@ -3,7 +3,6 @@
 import codecs
 import re
 from collections.abc import Iterator
-from typing import BinaryIO
 
 from keepsake.records import Problem, Record
 from keepsake.sources.file import MEGABYTE, File, TooLarge, problem
@@ -25,19 +24,19 @@ def recognises(file: File) -> bool:
 
 
 def read(file: File) -> Iterator[Record | Problem]:
-    for number, mail in enumerate(_mails(file.stream), 1):
+    for number, mail in enumerate(_mails(file), 1):
         where = f"mail {number}"
         if mail is None:
             yield problem(file.path, TooLarge("mail", MAX_MAIL_BYTES), where)
         else:
-            yield read_mail(_ESCAPED_FROM.sub(rb"\n\1", mail), file.path, where)
+            yield from read_mail(_ESCAPED_FROM.sub(rb"\n\1", mail), file.path, where)
 
 
-def _mails(stream: BinaryIO) -> Iterator[bytes | None]:
+def _mails(file: File) -> Iterator[bytes | None]:
     """Yield each mail's bytes, or None for one that is over the limit."""
     pieces: list[bytes] = []
     size = 0
-    for piece, ends_mail in _pieces(stream):
+    for piece, ends_mail in _pieces(file):
         size += len(piece)
         if size <= MAX_MAIL_BYTES:
             pieces.append(piece)
@@ -48,11 +47,13 @@ def _mails(stream: BinaryIO) -> Iterator[bytes | None]:
                 yield mail
 
 
-def _pieces(stream: BinaryIO) -> Iterator[tuple[bytes, bool]]:
-    """Cut the stream into pieces of bounded size, and say which of them end a mail."""
+def _pieces(file: File) -> Iterator[tuple[bytes, bool]]:
+    """Cut the file into pieces of bounded size, and say which of them end a mail."""
+    # Old Mac mailboxes end their lines with a carriage return alone.
+    newline = b"\n" if b"\n" in file.head else b"\r"
     buffer = b""
     while True:
-        chunk = stream.read(_CHUNK_BYTES)
+        chunk = file.stream.read(_CHUNK_BYTES).replace(newline, b"\n")
         buffer += chunk
         # A separator is judged by what follows it, so the buffer's end waits for the next chunk.
         settled = max(0, len(buffer) - _LOOKAHEAD_BYTES) if chunk else len(buffer)

@@ -1,5 +1,6 @@
 """What Markdown and plain text share: a file that is one note."""
 
+import math
 import re
 from collections.abc import Iterator
 from dataclasses import replace
@@ -12,8 +13,8 @@ from keepsake.sources.times import AmbiguousDate, parse_time
 
 MAX_NOTE_BYTES = 64 * MEGABYTE
 
-# Given a free choice, charset-normalizer takes some short UTF-8 notes for other encodings.
-_ENCODINGS = ["utf_8", "utf_16", "cp1252"]
+# Only those that cannot be confused: allowed even cp1252, the library garbles short UTF-8 notes.
+_ENCODINGS = ["utf_8", "utf_16"]
 _MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*"
 _DAY = r"\d\d?(?:st|nd|rd|th)?"
 _YEAR = r"(?:19|20)\d\d"
@@ -21,7 +22,8 @@ _DATE_IN_NAME = re.compile(
     rf"""(?<!\d)
     (?P<day> {_YEAR}\d{{4}} | {_YEAR}[-.\ ]\d\d?[-.\ ]\d\d?(?!\d) | \d\d?[-.]\d\d?[-.]{_YEAR}
            | {_DAY}[-\ ]{_MONTH}[-\ ]{_YEAR} | {_MONTH}[-\ ]{_DAY},?[-\ ]{_YEAR} )
-    (?: [-T\ ]? (?P<hour>[01]\d|2[0-3]) [-.:]? (?P<minute>[0-5]\d) (?:[-.:]?[0-5]\d)? )?
+    (?: (?:[-T\ ](?!{_YEAR}(?!\d)))?
+        (?P<hour>[01]\d|2[0-3]) [-.:]? (?P<minute>[0-5]\d) (?:[-.:]?[0-5]\d)? )?
     (?!\d)""",
     re.IGNORECASE | re.VERBOSE,
 )
@@ -32,9 +34,9 @@ def plain_note(file: File) -> Record:
     from charset_normalizer import from_bytes
 
     data = file.contents(MAX_NOTE_BYTES)
-    decoded = from_bytes(data, cp_isolation=_ENCODINGS, preemptive_behaviour=False).best()
+    decoded = from_bytes(data, cp_isolation=_ENCODINGS, threshold=math.inf).best()
     if decoded is None:
-        raise Unreadable("This is not text in an encoding that Keepsake reads. Save it as UTF-8.")
+        raise Unreadable("This is not text in UTF-8 or UTF-16. Save the file as UTF-8.")
     text = clean_text(str(decoded))
     if not text.strip():
         raise LeftOut("The note is empty.")

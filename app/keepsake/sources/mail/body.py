@@ -19,6 +19,7 @@ _TEXT = {"text/plain", "text/markdown", *_MARKUP}
 _FORWARDS = {"message/rfc822", "message/global"}
 # A plain part that only says "please view this mail as HTML".
 _PLACEHOLDER = re.compile(r"(?=.{0,200}\Z).*(?<![./])\bhtml\b", re.IGNORECASE | re.DOTALL)
+_FLOWED = re.compile(r'format="?flowed', re.IGNORECASE)
 _SOFT_BREAK = re.compile(r"^(?!>|-- $)(.+) \n(?!>|-- $|$)", re.MULTILINE)
 
 
@@ -67,7 +68,7 @@ def _leaf_text(part: Message, content_type: str) -> str:
     text = clean_text(decode(payload, part.get_content_charset()))
     if content_type in _MARKUP:
         return html_to_text(text)
-    if str(part.get_param("format")).lower() == "flowed":
+    if _FLOWED.search(part.get("content-type", "")):
         joint = "" if str(part.get_param("delsp")).lower() == "yes" else " "
         text = _SOFT_BREAK.sub(rf"\1{joint}", text).replace("\n From ", "\nFrom ")
     return text.rstrip().lstrip("\n\ufeff")

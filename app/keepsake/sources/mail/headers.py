@@ -27,8 +27,8 @@ _PREFIX = r"\s*(?:{})\s?(?:\[\d+\]|\(\d+\))?\s?[:：]"
 _REPLY_PREFIX = re.compile(_PREFIX.format(_REPLY), re.IGNORECASE)
 _FORWARD_PREFIX = re.compile(_PREFIX.format(_FORWARD), re.IGNORECASE)
 _PREFIXES = re.compile(f"(?:{_PREFIX.format(f'{_REPLY}|{_FORWARD}')})*+", re.IGNORECASE)
-# One person, even with the unquoted comma of "Doe, Jo <jo@example.com>".
-_ONE_PERSON = re.compile(r'(?:"([^"\\]*+)"\s*|([^"<>@(:]*+))<([^<>\s]++)>')
+# One person, even with the unquoted comma of "Doe, Jo <jo@example.com>" or a lone "@".
+_ONE_PERSON = re.compile(r'(?:"([^"\\]*+)"\s*|((?:[^"<>@:]|(?<= )@)*+))<([^<>\s]++)>')
 
 
 class Person(NamedTuple):
@@ -87,7 +87,8 @@ def sent_time(message: Message) -> datetime | None:
             return parsedate_to_datetime(spelling)
         with suppress(Unreadable):
             return parse_time(spelling)
-    return None
+    # With nothing to fall back on, a date that cannot be read raises, and says why.
+    return parse_time(date) if (date := message.get("date")) else None
 
 
 def _spelled_out(words: re.Match[str]) -> str:

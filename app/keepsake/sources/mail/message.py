@@ -1,6 +1,8 @@
 """Puts a mail's headers, labels and body together."""
 
 import codecs
+from collections.abc import Iterator
+from datetime import datetime
 from email import message_from_bytes
 from email.message import Message
 from email.policy import Compat32
@@ -12,40 +14,55 @@ from keepsake.sources.mail import headers, labels
 from keepsake.sources.mail.body import body_text
 
 MAX_MAIL_BYTES = 200 * MEGABYTE
+MAX_MIME_HEADER_BYTES = 8192
 
 
 class _TextHeaders(Compat32):
     """Headers as unfolded UTF-8 text. The default policy is slower, and raises on real mail."""
 
     def header_fetch_parse(self, name: str, value: str) -> str:
-        text = value.encode("ascii", "surrogateescape").decode("utf-8", "replace")
-        return text.replace("\r", "").replace("\n", "").strip()
+        # The time to parse a MIME header's parameters grows with the square of its length.
+        if len(value) > MAX_MIME_HEADER_BYTES and name.lower().startswith("content-"):
+            raise Unreadable(f"A MIME header is longer than {MAX_MIME_HEADER_BYTES} bytes.")
+        if not value.isascii():
+            value = value.encode("ascii", "surrogateescape").decode("utf-8", "replace")
+        return value.replace("\r", "").replace("\n", "").strip()
 
 
 _POLICY = _TextHeaders()
 
 
-def read_mail(data: bytes, path: Path, where: str | None = None) -> Record | Problem:
+def read_mail(data: bytes, path: Path, where: str | None = None) -> Iterator[Record | Problem]:
     try:
-        return _record(data.removeprefix(codecs.BOM_UTF8).lstrip())
+        message = _parsed(data.removeprefix(codecs.BOM_UTF8).lstrip())
+        tags = labels.tags(message)
+        try:
+            time = headers.sent_time(message)
+        except Unreadable as error:
+            time = None
+            yield problem(path, Unreadable(f"{error} The mail was imported without it."), where)
+        yield _record(message, time, tags)
     except Exception as error:  # However one mail fails, the rest of its mailbox is read.
-        return problem(path, error, where)
+        yield problem(path, error, where)
 
 
-def _record(data: bytes) -> Record:
+def _parsed(data: bytes) -> Message:
     if not data:
         raise LeftOut("The file is empty.")
-    message: Message = message_from_bytes(data, policy=_POLICY)
+    message = message_from_bytes(data, policy=_POLICY)
     if not any(name in message for name in headers.MAIL_HEADERS):
         raise Unreadable("This is not a mail: it has no From, To, Subject or Date header.")
-    tags = labels.tags(message)
+    return message
+
+
+def _record(message: Message, time: datetime | None, tags: tuple[str, ...]) -> Record:
     title = headers.subject(message)
     sender = next(iter(headers.people(message, "from")), headers.Person("", ""))
     return Record(
         text=body_text(message, is_reply=headers.is_reply(message, title)) or title or "[No text]",
         kind="email",
         source_id=headers.message_id(message),
-        time=headers.sent_time(message),
+        time=time,
         author=sender.name or sender.address or None,
         address=sender.address or None,
         recipients=tuple(map(str, headers.people(message, "to", "cc", "bcc"))),
