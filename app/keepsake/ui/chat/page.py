@@ -1,0 +1,185 @@
+"""Sends the person's messages and shows the replies as they are written."""
+
+import time
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from functools import partial
+
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtWidgets import QStackedWidget, QWidget
+
+from keepsake.errors import Cancelled, KeepsakeError, ModelError
+from keepsake.jobs import Job
+from keepsake.records import Turn
+from keepsake.ui import icons
+from keepsake.ui.chat.composer import Composer
+from keepsake.ui.chat.transcript import Transcript
+from keepsake.ui.tasks import Lane
+from keepsake.ui.widgets.controls import Glyph, Tile, shortcut
+from keepsake.ui.widgets.feedback import Action, Callout
+from keepsake.ui.widgets.layouts import STRETCH, centered, column, row, scrolling
+from keepsake.ui.widgets.text import ElidedLabel, Label
+from keepsake.ui.workspace import Screen, Workspace
+
+
+@dataclass(slots=True)
+class _Reply:
+    """The reply being written. The person may look at other conversations meanwhile."""
+
+    message: str
+    job: Job
+    # None until a new conversation has been started.
+    conversation_id: str | None
+    began: float = field(default_factory=time.time)
+
+
+class ChatPage(Screen):
+    opened = Signal()
+    settings_requested = Signal()
+
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__(workspace, "chatPage")
+        self.conversation_id: str | None = None
+        self._reply: _Reply | None = None
+        self._read = self.latest_read()
+        self.transcript = Transcript()
+        self.composer = Composer()
+        self.notice = Callout("chatNotice")
+        self.error = Callout("chatError", error=True)
+        self._greeting = _greeting(self.vault.sample_questions, self.send)
+        self._stack = QStackedWidget()
+        self._stack.addWidget(self._greeting)
+        self._stack.addWidget(self.transcript)
+        foot = centered(column(self.notice, self.error, self.composer), margins=(28, 0, 28, 22))
+        self.setLayout(column(self._stack, foot, gap=4, grow=self._stack))
+        self.setFocusProxy(self.composer)
+        self.composer.submitted.connect(self.send)
+        self.composer.stop_requested.connect(self.stop)
+        shortcut("Escape", self, self.stop)
+
+    @property
+    def replying(self) -> bool:
+        return self._reply is not None
+
+    def open(self, conversation_id: str | None) -> None:
+        self.conversation_id = conversation_id
+        self._read.drop()
+        self.notice.hide()
+        self.error.hide()
+        self.transcript.start_over()
+        self._arrange()
+        self.refresh()
+        self.opened.emit()
+
+    def forget(self, conversation_id: str) -> None:
+        """Let go of a conversation that was deleted."""
+        if self._reply and self._reply.conversation_id == conversation_id:
+            self.stop()
+        if self.conversation_id == conversation_id:
+            self.open(None)
+
+    def refresh(self) -> None:
+        if self.conversation_id:
+            turns = partial(self.vault.chats.turns, self.conversation_id)
+            self._read.run(turns, self._show_turns, self._unreadable)
+
+    def send(self, message: str) -> None:
+        if self._reply:
+            self.composer.give_back(message)
+            return
+        tasks, chats, live = self.workspace.tasks, self.vault.chats, self.transcript.live
+        job = tasks.job(self, live.progress.report, self._show_notice)
+        self._reply = reply = _Reply(message, job, self.conversation_id)
+        on_start, on_text = tasks.relay(self, self._started), tasks.relay(self, live.write)
+
+        def converse() -> list[Turn]:
+            conversation_id = reply.conversation_id or chats.start().id
+            on_start(conversation_id)
+            chats.send(conversation_id, message, on_text=on_text, job=job)
+            return chats.turns(conversation_id)
+
+        self.notice.hide()
+        self.error.hide()
+        live.begin(message)
+        self._arrange()
+        self.transcript.follow()
+        tasks.run(Lane.CHAT, self, converse, self._answered, partial(self._failed, message), job)
+
+    def stop(self) -> None:
+        if self._reply:
+            self._reply.job.cancel()
+
+    @property
+    def _reply_in_view(self) -> _Reply | None:
+        reply = self._reply
+        return reply if reply and reply.conversation_id == self.conversation_id else None
+
+    def _started(self, conversation_id: str) -> None:
+        if self._reply_in_view:
+            self.conversation_id = conversation_id
+            self.opened.emit()
+        if self._reply:
+            self._reply.conversation_id = conversation_id
+
+    def _show_turns(self, turns: list[Turn]) -> None:
+        # The vault lists a turn as soon as it begins, and that one is already on screen.
+        if reply := self._reply_in_view:
+            turns = [turn for turn in turns if turn.time.timestamp() < reply.began]
+        self.transcript.show_turns(turns)
+
+    def _answered(self, turns: list[Turn]) -> None:
+        if self._reply_in_view:
+            self.transcript.show_turns(turns)
+        self._end_reply()
+
+    def _failed(self, message: str, error: KeepsakeError) -> None:
+        self.composer.give_back(message)
+        if isinstance(error, ModelError):
+            self.error.say(str(error), Action("Choose a model", self.settings_requested.emit))
+        elif not isinstance(error, Cancelled):
+            self.error.say(f"{error} Your message is back below, to send again.")
+        self._end_reply()
+
+    def _end_reply(self) -> None:
+        self._reply = None
+        self._read.drop()
+        self._arrange()
+        self.workspace.changed.emit()
+
+    def _show_notice(self, text: str) -> None:
+        earlier = "" if self.notice.isHidden() else f"{self.notice.label.text()}\n"
+        self.notice.say(earlier + text, Action("Dismiss", self.notice.hide))
+
+    def _unreadable(self, error: KeepsakeError) -> None:
+        self.error.say(str(error), Action("Try again", lambda: self.open(self.conversation_id)))
+
+    def _arrange(self) -> None:
+        live = self._reply_in_view is not None
+        self.transcript.live.setVisible(live)
+        self.composer.set_replying(self.replying)
+        started = live or self.conversation_id
+        self._stack.setCurrentWidget(self.transcript if started else self._greeting)
+
+
+def _greeting(questions: Sequence[str], ask: Callable[[str], None]) -> QWidget:
+    title = Label("What shall we remember?", "hero")
+    advice = Label(
+        "Try a question about the sample life. Each answer shows the memories it rests on."
+        if questions
+        else "Ask about anything you have imported, or tell me something worth keeping.",
+        "muted",
+        wrap=True,
+    )
+    for label in (title, advice):
+        label.setAlignment(Qt.AlignmentFlag.AlignCenter)
+    tiles = [
+        Tile(
+            question,
+            partial(ask, question),
+            row(Glyph("message", color="accent"), ElidedLabel(question), gap=12, margins=12),
+            "sampleQuestion",
+        )
+        for question in questions
+    ]
+    body = column(STRETCH, row(Glyph(icons.LOGO, 52)), title, advice, 12, *tiles, STRETCH)
+    return scrolling(centered(body, 560, margins=(28, 16, 28, 8)))

@@ -1,0 +1,173 @@
+"""A conversation's turns, and the reply that is being written."""
+
+from collections.abc import Callable
+from functools import partial
+
+from PySide6.QtCore import QTimer, Signal
+from PySide6.QtGui import QGuiApplication
+from PySide6.QtWidgets import QWidget
+
+from keepsake.records import Hit, Progress, Turn
+from keepsake.ui import icons, wording
+from keepsake.ui.chat.markdown import Prose
+from keepsake.ui.widgets.controls import Button, Glyph
+from keepsake.ui.widgets.feedback import ProgressStrip
+from keepsake.ui.widgets.layouts import (
+    STRETCH,
+    Flow,
+    centered,
+    column,
+    frame,
+    refill,
+    row,
+    scrolling,
+)
+from keepsake.ui.widgets.text import Label, one_line, tooltip
+
+TURNS_AT_A_TIME = 20
+REDRAW_MS = 40
+
+
+class Exchange(QWidget):
+    """The person's message in a bubble, with Keepsake's reply under it."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.question = Prose("Your message")
+        self.reply = Prose("Keepsake's reply")
+        self.body = column(self.reply, gap=6)
+        bubble = frame(row(self.question, margins=(16, 11, 14, 11)), "bubble")
+        mark = column(Glyph(icons.LOGO, 24), STRETCH)
+        self.setLayout(
+            column(
+                row(90, STRETCH, bubble),
+                row(mark, column(3, self.body, gap=0), gap=12),
+                gap=18,
+            )
+        )
+
+
+class TurnView(Exchange):
+    def __init__(self, turn: Turn, on_citation: Callable[[Hit], None]) -> None:
+        super().__init__()
+        self.turn = turn
+        answer = turn.answer
+        self.question.setPlainText(answer.question)
+        self.question.setToolTip(wording.moment(turn.time).capitalize())
+        self.reply.set_markdown(answer.text)
+        self.reply.setVisible(bool(answer.text))
+        self.chips = [_chip(hit, partial(on_citation, hit)) for hit in answer.citations]
+        self.copy = Button("Copy", self._copy, look="icon", icon="copy", name="copy")
+        if answer.text:
+            self.body.addWidget(Flow(*self.chips, self.copy))
+        self.remark = Label(
+            wording.joined(
+                ("Stopped" if answer.text else "No reply") if answer.stopped else None,
+                "A memory this rests on has changed since. Ask again for a fresh answer."
+                if turn.outdated
+                else None,
+            ),
+            "small",
+            wrap=True,
+        )
+        self.body.addWidget(self.remark)
+        self.remark.setVisible(bool(self.remark.text()))
+
+    def _copy(self) -> None:
+        QGuiApplication.clipboard().setText(self.turn.answer.text)
+        self.copy.relabel("Copied", "check")
+        QTimer.singleShot(1500, self, lambda: self.copy.relabel("Copy", "copy"))
+
+
+class LiveTurn(Exchange):
+    def __init__(self) -> None:
+        super().__init__()
+        self.progress = ProgressStrip("replyProgress")
+        self.progress.setMaximumWidth(360)
+        self.body.addLayout(row(self.progress, STRETCH, grow=self.progress))
+        self._text = ""
+        self._redraw = QTimer(self, singleShot=True, interval=REDRAW_MS)
+        self._redraw.timeout.connect(self._draw)
+        self.hide()
+
+    def begin(self, message: str) -> None:
+        self._text = ""
+        self._redraw.stop()
+        self.question.setPlainText(message)
+        self.question.updateGeometry()
+        self.reply.hide()
+        self.progress.report(Progress("Thinking"))
+
+    def write(self, piece: str) -> None:
+        self._text += piece
+        if not self._redraw.isActive():
+            self._redraw.start()
+
+    def _draw(self) -> None:
+        self.progress.hide()
+        self.reply.show()
+        self.reply.set_markdown(self._text)
+
+
+class Transcript(QWidget):
+    cited = Signal(Hit)
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.setObjectName("transcript")
+        self.views: list[TurnView] = []
+        self.live = LiveTurn()
+        self._turns: list[Turn] = []
+        self._first = 0
+        self._list = column(gap=24)
+        self._earlier = Button("Show earlier messages", self._show_earlier, look="quiet")
+        self._earlier.hide()
+        body = column(self._earlier, self._list, self.live, STRETCH, gap=24)
+        area = scrolling(centered(body, margins=(28, 28, 28, 16)))
+        self.setLayout(column(area))
+
+        # The distance from the end to hold as the content grows; None holds the position.
+        self._from_end: int | None = 0
+        self._bar = area.verticalScrollBar()
+        self._bar.rangeChanged.connect(self._hold_place)
+        self._bar.actionTriggered.connect(self._scrolled)
+
+    def start_over(self) -> None:
+        self.show_turns([])
+        self.follow()
+
+    def follow(self) -> None:
+        self._from_end = 0
+        self._hold_place()
+
+    def show_turns(self, turns: list[Turn]) -> None:
+        if not self._turns or self._first >= len(turns):
+            self._first = max(0, len(turns) - TURNS_AT_A_TIME)
+        self._turns = turns
+        known = {view.turn: view for view in self.views}
+        self.views = [
+            known.pop(turn) if turn in known else TurnView(turn, self.cited.emit)
+            for turn in turns[self._first :]
+        ]
+        refill(self._list, self.views)
+        self._earlier.setVisible(self._first > 0)
+
+    def _show_earlier(self) -> None:
+        self._from_end = self._bar.maximum() - self._bar.value()
+        self._first = max(0, self._first - TURNS_AT_A_TIME)
+        self.show_turns(self._turns)
+
+    def _hold_place(self) -> None:
+        if self._from_end is not None:
+            self._bar.setValue(self._bar.maximum() - self._from_end)
+
+    def _scrolled(self) -> None:
+        self._from_end = 0 if self._bar.sliderPosition() >= self._bar.maximum() - 8 else None
+
+
+def _chip(hit: Hit, on_click: Callable[[], None]) -> Button:
+    memory = hit.memory
+    text = wording.joined(one_line(wording.heading(memory), 36), wording.day(memory.time))
+    chip = Button(text, on_click, look="chip", icon=memory.kind, name="citation")
+    chip.setToolTip(tooltip(hit.passage))
+    return chip

@@ -1,0 +1,248 @@
+"""The open memory: edit, pin, trash or restore it, or read its history."""
+
+from datetime import datetime
+from functools import partial
+from pathlib import PurePath
+
+from PySide6.QtCore import Signal
+from PySide6.QtGui import QKeySequence
+from PySide6.QtWidgets import QFrame, QStackedWidget
+
+from keepsake.errors import KeepsakeError, NotFound
+from keepsake.records import ME, Hit, Memory, Revision
+from keepsake.ui import wording
+from keepsake.ui.memories.form import Draft, MemoryForm, arguments
+from keepsake.ui.memories.history import HistoryView
+from keepsake.ui.tasks import LatestRead
+from keepsake.ui.widgets.controls import Button, Glyph, Handler, shortcut
+from keepsake.ui.widgets.feedback import Action, Callout, EmptyState
+from keepsake.ui.widgets.layouts import centered, column, frame, row
+from keepsake.ui.widgets.text import ElidedLabel, tooltip
+from keepsake.ui.workspace import Workspace
+
+# The id of a note that has not been saved yet.
+UNSAVED = ""
+
+
+class MemoryDetail(QFrame):
+    """Edits are saved when the person moves on. If they cannot be, it stays and says why."""
+
+    # The id of the memory it now holds, or still holds after refusing to leave.
+    holding = Signal(object)
+    refused = Signal()
+
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__()
+        self.setObjectName("memoryDetail")
+        self.memory: Memory | None = None
+        self._workspace = workspace
+        self._memories = workspace.vault.memories
+        self._saving = False
+        self._after_saving: Handler | None = None
+        self._opening = LatestRead(workspace.tasks, self)
+        self._refreshing = LatestRead(workspace.tasks, self)
+        self._reading_history = LatestRead(workspace.tasks, self)
+
+        self.form = MemoryForm()
+        self.history = HistoryView()
+        self.error = Callout("editError", error=True)
+        self.in_trash = Callout("inTrash")
+        self._glyph = Glyph("note", color="accent")
+        self._context = ElidedLabel(look="small")
+        self._origin = ElidedLabel(look="small")
+        self._origin.setMinimumHeight(34)
+        self.pin = Button("Pin", self.toggle_pin, look="icon", icon="pin", name="pin")
+        self.past = Button("History", self._show_history, look="icon", icon="history", name="past")
+        self.trash = Button(
+            "Move to trash", self.move_to_trash, look="icon", icon="trash", name="trash"
+        )
+        self.pin.setCheckable(True)
+        self.past.setCheckable(True)
+        self._discard = Button("Discard", self.discard, look="quiet", name="discard")
+        self._save = Button("Save", self.save, look="primary", name="save")
+
+        self._views = QStackedWidget()
+        self._views.addWidget(self.form)
+        self._views.addWidget(self.history)
+        tools = (self.pin, self.past, self.trash)
+        body = column(
+            row(7, self._glyph, 4, self._context, *tools, gap=2, grow=self._context),
+            self.in_trash,
+            self._views,
+            self.error,
+            row(7, self._origin, self._discard, self._save, gap=4, grow=self._origin),
+            grow=self._views,
+        )
+        self._body = frame(centered(body, 820, margins=(16, 12, 16, 10)))
+        self._empty = EmptyState("noMemoryOpen", "memories")
+        self._empty.explain("Choose a memory", "Read it here, correct it, tag it or pin it.")
+        self.setLayout(column(self._body, self._empty, gap=0))
+        self.form.edited.connect(self._show_save_buttons)
+        self.form.save_requested.connect(self.save)
+        shortcut(QKeySequence.StandardKey.Save, self, self.save)
+        self._present(None)
+
+    @property
+    def memory_id(self) -> str | None:
+        return self.memory.id if self.memory else None
+
+    @property
+    def has_edits(self) -> bool:
+        return self.memory is not None and bool(self.form.unsaved())
+
+    def open(self, memory_id: str, hit: Hit | None = None) -> None:
+        def show(memory: Memory) -> None:
+            self._present(memory)
+            # The text may have been edited since the passage was found.
+            if hit and hit.passage and hit.passage in memory.text:
+                moved = memory.text[hit.start : hit.end] != hit.passage
+                start = memory.text.index(hit.passage) if moved else hit.start
+                self.form.text.highlight(memory.text, start, start + len(hit.passage))
+
+        self._opening.run(
+            partial(self._memories.get, memory_id),
+            lambda memory: self.settle(partial(show, memory)),
+        )
+
+    def new_note(self) -> None:
+        def begin() -> None:
+            self._present(Memory(UNSAVED, "", "note", time=datetime.now().astimezone(), author=ME))
+            self.form.text.setFocus()
+
+        self._opening.drop()
+        self.settle(begin)
+
+    def close_memory(self) -> None:
+        self.settle(partial(self._present, None))
+
+    def refresh(self) -> None:
+        if self.memory_id and not self._saving:
+            get = partial(self._memories.get, self.memory_id)
+            self._refreshing.run(get, partial(self._present, keep_edits=True), self._unreadable)
+
+    def save(self) -> None:
+        self.settle(lambda: None)
+
+    def settle(self, then: Handler) -> None:
+        """Save any edits and carry on with `then`; or say why not, and emit `refused`."""
+        if self._saving:
+            self._after_saving = then
+        elif self.memory and (draft := self.form.unsaved()):
+            self._after_saving = then
+            try:
+                self._store(self.memory, draft)
+            except KeepsakeError as error:
+                self._not_saved(error)
+        else:
+            then()
+
+    def discard(self) -> None:
+        self._present(self.memory if self.memory_id else None)
+        self.refresh()
+
+    def toggle_pin(self) -> None:
+        if self.memory and self.memory.id:
+            pin = partial(self._memories.pin, [self.memory.id], pinned=not self.memory.pinned)
+            self.pin.setChecked(self.memory.pinned)
+            self._workspace.change(pin)
+
+    def move_to_trash(self) -> None:
+        if self.memory_id:
+            trash = partial(self._memories.trash, [self.memory_id])
+            self.settle(partial(self._workspace.change, trash))
+
+    def _store(self, memory: Memory, draft: Draft) -> None:
+        if memory.id == UNSAVED:
+            fields = {"time": memory.time} | arguments({"text": ""} | draft, memory)
+            self._workspace.write(
+                partial(self._create, fields), partial(self._created, draft), self._not_saved
+            )
+        else:
+            edit = partial(self._memories.edit, memory.id, **arguments(draft, memory))
+            self._workspace.change(edit, partial(self._saved, draft), self._not_saved)
+        self._saving = True
+        self._refreshing.drop()
+
+    def _create(self, fields: Draft) -> Memory:
+        note = self._workspace.vault.remember(fields.pop("text"), time=fields.pop("time"))
+        if fields:
+            self._memories.edit(note.id, **fields)
+        return note
+
+    def _created(self, draft: Draft, note: Memory) -> None:
+        self.memory = note
+        self.holding.emit(note.id)
+        self._workspace.toast.say("Note saved")
+        self._saved(draft)
+
+    def _saved(self, draft: Draft) -> None:
+        self._saving = False
+        self.error.hide()
+        self.form.mark_saved(draft)
+        if self._after_saving:
+            self.settle(self._after_saving)
+
+    def _not_saved(self, error: KeepsakeError) -> None:
+        self._saving = False
+        self.error.say(f"Not saved. {error}")
+        self.holding.emit(self.memory_id)
+        self.refused.emit()
+
+    def _unreadable(self, error: KeepsakeError) -> None:
+        if isinstance(error, NotFound) and not self.has_edits:
+            self._present(None)
+        else:
+            self.error.say(str(error))
+
+    def _present(self, memory: Memory | None, *, keep_edits: bool = False) -> None:
+        self.memory = memory
+        self._body.setVisible(memory is not None)
+        self._empty.setVisible(memory is None)
+        if not keep_edits:
+            self._refreshing.drop()
+            self.error.hide()
+            self.past.setChecked(False)
+            self.holding.emit(self.memory_id)
+        if memory:
+            self.form.load(memory, keep_edits=keep_edits)
+            self._describe(memory)
+            self._show_history()
+
+    def _describe(self, memory: Memory) -> None:
+        stored = memory.id != UNSAVED
+        recipients = f"to {', '.join(memory.recipients)}" if memory.recipients else None
+        kind = memory.kind.capitalize() if stored else "New note"
+        self._glyph.set_icon(memory.kind)
+        # The thread of a message typed in Chat is only an id.
+        thread = memory.thread if memory.source else None
+        self._context.setText(wording.joined(kind, recipients or thread))
+        origin = f"From {PurePath(memory.source).name}" if memory.source else "Written in Keepsake"
+        self._origin.setText(wording.joined(origin, "edited by you" if memory.edited else None))
+        self._origin.setToolTip(tooltip(memory.source or origin))
+        self.pin.setChecked(memory.pinned)
+        self.pin.relabel("Unpin" if memory.pinned else "Pin")
+        self.past.setVisible(stored)
+        for button in (self.pin, self.trash):
+            button.setVisible(stored and not memory.trashed)
+        if memory.trashed:
+            restore = partial(self._workspace.change, partial(self._memories.restore, [memory.id]))
+            self.in_trash.say("In the trash, and left out of answers.", Action("Restore", restore))
+        else:
+            self.in_trash.hide()
+
+    def _show_history(self) -> None:
+        self._reading_history.drop()
+        if self.past.isChecked() and self.memory_id:
+            self._reading_history.run(
+                partial(self._memories.history, self.memory_id), self._list_revisions
+            )
+        else:
+            self._views.setCurrentWidget(self.form)
+
+    def _list_revisions(self, revisions: list[Revision]) -> None:
+        self.history.show_revisions(revisions)
+        self._views.setCurrentWidget(self.history)
+
+    def _show_save_buttons(self) -> None:
+        for button in (self._discard, self._save):
+            button.setVisible(self.memory_id == UNSAVED or self.has_edits)

@@ -1,0 +1,73 @@
+"""A memory's history: what changed, when, and from what."""
+
+from html import escape
+
+from PySide6.QtWidgets import QTextBrowser
+
+from keepsake.records import ME, Revision
+from keepsake.ui import wording
+from keepsake.ui.theme import colors
+from keepsake.ui.widgets.text import one_line
+
+# How many unchanged words are shown before a change.
+LEAD_IN = 8
+SHOWN_FIELDS = ("title", "text", "time", "author", "place", "tags", "pinned", "trashed")
+ACTIONS = {
+    "add": "Written",
+    "edit": "Edited",
+    "pin": "Pinned",
+    "unpin": "Unpinned",
+    "trash": "Moved to the trash",
+    "restore": "Restored",
+    "undo": "Taken back",
+}
+
+
+class HistoryView(QTextBrowser):
+    def __init__(self) -> None:
+        super().__init__(openLinks=False)
+        self.setObjectName("history")
+        self.setAccessibleName("History")
+        self.setAcceptDrops(False)
+        self.setPlaceholderText("This memory is as it arrived. Changes will be listed here.")
+        self.document().setDocumentMargin(7)
+
+    def show_revisions(self, revisions: list[Revision]) -> None:
+        position = self.verticalScrollBar().value()
+        self.document().setDefaultStyleSheet(
+            f"p {{ margin: 5px 0 0 0; }} span, s {{ color: {colors().muted}; }}"
+        )
+        self.setHtml("<p></p><hr>".join(map(_entry, revisions)))
+        self.verticalScrollBar().setValue(position)
+
+
+def _entry(revision: Revision) -> str:
+    action = escape(ACTIONS.get(revision.action, revision.action.capitalize()))
+    actor = "you" if revision.actor == ME else revision.actor
+    when = escape(f"by {actor}, {wording.moment(revision.time)}")
+    lines = [f"<b>{action}</b> <span>{when}</span>"]
+    for name in filter(revision.after.__contains__, SHOWN_FIELDS):
+        before, after = map(
+            escape, _difference(revision.before.get(name), revision.after.get(name))
+        )
+        lines.append(f"<span>{escape(name.capitalize())}:</span> <s>{before}</s> {after}")
+    return "".join(f"<p>{line}</p>" for line in lines)
+
+
+def _difference(before: object, after: object) -> list[str]:
+    """Both values as short text, from just before the place where they part."""
+    old, new = _spell(before).split(), _spell(after).split()
+    differing = (at for at, (was, now) in enumerate(zip(old, new, strict=False)) if was != now)
+    start = max(0, next(differing, min(len(old), len(new))) - LEAD_IN)
+    return [("…" if start else "") + one_line(" ".join(words[start:]), 200) for words in (old, new)]
+
+
+def _spell(value: object) -> str:
+    match value:
+        case None:
+            return ""
+        case bool():
+            return "yes" if value else "no"
+        case list() | tuple():
+            return ", ".join(map(str, value))
+    return str(value)

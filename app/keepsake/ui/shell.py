@@ -1,0 +1,154 @@
+"""Everything the window shows for one vault: the sidebar and the screens, wired together."""
+
+from functools import partial
+
+from PySide6.QtCore import Signal
+from PySide6.QtGui import QKeySequence
+from PySide6.QtWidgets import QStackedWidget, QWidget
+
+from keepsake.records import Filter, Hit
+from keepsake.ui.chat.conversations import Conversations
+from keepsake.ui.chat.page import ChatPage
+from keepsake.ui.indexer import Indexer
+from keepsake.ui.memories.page import MemoriesPage
+from keepsake.ui.settings.page import SettingsPage
+from keepsake.ui.sidebar import Sidebar
+from keepsake.ui.sources.importer import Importer
+from keepsake.ui.sources.page import SourcesPage
+from keepsake.ui.tasks import Lane, Tasks
+from keepsake.ui.welcome import WelcomePage
+from keepsake.ui.widgets.controls import Button, Glyph, Handler, shortcut
+from keepsake.ui.widgets.feedback import Toast
+from keepsake.ui.widgets.layouts import column, frame, row
+from keepsake.ui.widgets.text import ElidedLabel
+from keepsake.ui.workspace import Workspace
+from keepsake.vault import Vault
+
+
+class Shell(QWidget):
+    sample_requested = Signal()
+
+    def __init__(self, vault: Vault, tasks: Tasks, leave_sample: Handler | None) -> None:
+        super().__init__()
+        self.setObjectName("shell")
+        # Empty until it is known whether this is the first run.
+        self.place = ""
+        self._stack = QStackedWidget()
+        content = frame(column(self._stack, gap=0))
+        self.toast = Toast(content)
+        self.workspace = workspace = Workspace(vault, tasks, self.toast, self)
+        self.importer = Importer(workspace, self)
+        self.indexer = Indexer(workspace)
+        self.conversations = Conversations(workspace)
+        self.welcome = WelcomePage(self.importer)
+        self.chat = ChatPage(workspace)
+        self.memories = MemoriesPage(workspace, self.importer)
+        self.sources = SourcesPage(workspace, self.importer)
+        self.settings = SettingsPage(workspace)
+        self._pages: dict[str, QWidget] = {
+            "": QWidget(),
+            "welcome": self.welcome,
+            "chat": self.chat,
+            "memories": self.memories,
+            "sources": self.sources,
+            "settings": self.settings,
+        }
+        for page in self._pages.values():
+            self._stack.addWidget(page)
+        activities: list[QWidget] = [self.importer.strip, self.indexer.strip]
+        self._sidebar = Sidebar(self.go, self.open_chat, self.conversations, activities)
+        banner = [_sample_banner(leave_sample)] if vault.is_demo else []
+        main = column(*banner, content, gap=0, grow=content)
+        self.setLayout(row(self._sidebar, main, gap=0))
+        self._connect()
+        self._bind_keys()
+
+        def is_new() -> bool:
+            return not (vault.memories.count() or vault.chats.all() or vault.sources.all())
+
+        def begin(new: bool) -> None:
+            if not self.place:
+                self.go("welcome" if new else "chat")
+
+        tasks.run(Lane.READ, self, is_new, begin, failed=lambda _: begin(False))
+        self.indexer.start()
+
+    def go(self, place: str, then: Handler | None = None) -> None:
+        """Show a screen, once any edit has been saved, so that the next answer can use it."""
+
+        def arrive() -> None:
+            self._show(place)
+            if then:
+                then()
+
+        self.memories.detail.settle(arrive)
+
+    def open_chat(self, conversation_id: str | None = None) -> None:
+        self.go("chat", partial(self.chat.open, conversation_id))
+
+    def _show(self, place: str) -> None:
+        if place != self.place:
+            self.place = place
+            self._stack.setCurrentWidget(self._pages[place])
+        self._pages[place].setFocus()
+        self._sidebar.mark(place)
+        self._mark_conversation()
+
+    def _mark_conversation(self) -> None:
+        self.conversations.mark(self.chat.conversation_id if self.place == "chat" else None)
+
+    def _connect(self) -> None:
+        self.workspace.tasks.failed.connect(self.toast.say)
+        self.welcome.sample_requested.connect(self.sample_requested)
+        self.welcome.chat_requested.connect(self.open_chat)
+        self.conversations.chosen.connect(self.open_chat)
+        self.conversations.deleted.connect(self.chat.forget)
+        self.chat.opened.connect(self._mark_conversation)
+        self.chat.settings_requested.connect(lambda: self.go("settings"))
+        self.chat.transcript.cited.connect(self._reveal)
+        self.memories.detail.refused.connect(self._stay_with_edit)
+        self.sources.browse_requested.connect(self._browse_source)
+        self.importer.started.connect(self._import_started)
+        self.importer.finished.connect(self.indexer.resume)
+        self.importer.details_requested.connect(lambda: self.go("sources"))
+
+    def _bind_keys(self) -> None:
+        standard = QKeySequence.StandardKey
+        keys: dict[str | QKeySequence.StandardKey, Handler] = {
+            "Ctrl+1": partial(self.go, "chat"),
+            "Ctrl+2": partial(self.go, "memories"),
+            "Ctrl+3": partial(self.go, "sources"),
+            "Ctrl+,": partial(self.go, "settings"),
+            "Ctrl+N": self.open_chat,
+            "Ctrl+Shift+N": partial(self.go, "memories", self.memories.detail.new_note),
+            "Ctrl+F": partial(self.go, "memories", self.memories.focus_search),
+            "Ctrl+O": self.importer.choose_files,
+            "Ctrl+Shift+O": self.importer.choose_folder,
+            standard.Undo: self.workspace.undo,
+            standard.Redo: self.workspace.redo,
+        }
+        for key, handler in keys.items():
+            shortcut(key, self, handler)
+
+    def _reveal(self, hit: Hit) -> None:
+        self.go("memories", partial(self.memories.reveal, hit))
+
+    def _browse_source(self, path: str) -> None:
+        self.go("memories", partial(self.memories.browse, Filter(source=path)))
+
+    def _stay_with_edit(self) -> None:
+        self._sidebar.mark(self.place)
+        self._mark_conversation()
+
+    def _import_started(self) -> None:
+        self.indexer.pause()
+        if self.place in ("", "welcome"):
+            self.go("memories")
+
+
+def _sample_banner(leave: Handler | None) -> QWidget:
+    text = ElidedLabel("This is a sample life. Everyone and everything in it is invented.")
+    layout = row(Glyph("book", color="accent"), text, gap=10, margins=(24, 7, 18, 7), grow=text)
+    if leave:
+        layout.addWidget(Button("Go to my own vault", leave, look="link", name="leaveSample"))
+    return frame(layout, name="demoBanner")

@@ -1,0 +1,59 @@
+"""The way around the window, with the conversations and whatever is in progress."""
+
+from collections.abc import Callable
+from functools import partial
+
+from PySide6.QtWidgets import QFrame, QWidget
+
+from keepsake.ui import icons
+from keepsake.ui.widgets.controls import Button, Glyph, Handler
+from keepsake.ui.widgets.layouts import STRETCH, column, row
+from keepsake.ui.widgets.text import Label
+
+PLACES = {"chat": "message", "memories": "memories", "sources": "sources", "settings": "settings"}
+
+
+class Sidebar(QFrame):
+    def __init__(
+        self,
+        go: Callable[[str], None],
+        new_chat: Handler,
+        conversations: QWidget,
+        activities: list[QWidget],
+    ) -> None:
+        super().__init__()
+        self.setObjectName("sidebar")
+        self.setFixedWidth(228)
+        self._buttons = {
+            place: Button(place.capitalize(), partial(go, place), look="nav", icon=icon, name=place)
+            for place, icon in PLACES.items()
+        }
+        for button in self._buttons.values():
+            button.setCheckable(True)
+        for activity in activities:
+            activity.setContentsMargins(11, 6, 8, 10)
+        *places, settings = self._buttons.values()
+        self.setLayout(
+            column(
+                row(
+                    Glyph(icons.LOGO, 28),
+                    Label("Keepsake", "heading"),
+                    STRETCH,
+                    margins=(6, 8, 0, 14),
+                ),
+                Button("New chat", new_chat, icon="plus", name="newChat"),
+                10,
+                *places,
+                12,
+                conversations,
+                *activities,
+                settings,
+                gap=2,
+                margins=12,
+                grow=conversations,
+            )
+        )
+
+    def mark(self, current: str) -> None:
+        for place, button in self._buttons.items():
+            button.setChecked(place == current)

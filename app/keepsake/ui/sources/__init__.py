@@ -1,0 +1,1 @@
+"""Importing, and the Sources screen."""

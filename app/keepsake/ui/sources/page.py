@@ -1,0 +1,161 @@
+"""What has been imported, and what was left out."""
+
+from pathlib import PurePath
+
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtWidgets import QFrame, QPlainTextEdit
+
+from keepsake.records import Problem, Source
+from keepsake.ui import wording
+from keepsake.ui.sources.importer import Importer
+from keepsake.ui.tasks import LatestRead
+from keepsake.ui.widgets.controls import Button, Glyph
+from keepsake.ui.widgets.feedback import Action, EmptyState
+from keepsake.ui.widgets.layouts import STRETCH, centered, column, refill, row, scrolling
+from keepsake.ui.widgets.text import ElidedLabel, Label, one_line
+from keepsake.ui.workspace import Screen, Workspace
+
+CARDS_AT_A_TIME = 30
+MOST_PROBLEMS = 1000
+
+
+class SourcesPage(Screen):
+    browse_requested = Signal(str)
+
+    def __init__(self, workspace: Workspace, importer: Importer) -> None:
+        super().__init__(workspace, "sourcesPage")
+        self.importer = importer
+        self.cards: dict[str, SourceCard] = {}
+        self._read = self.latest_read()
+        self._limit = CARDS_AT_A_TIME
+        self._list = column(gap=12)
+        self._more = Button("Show more", self._show_more, look="quiet", name="moreSources")
+        self._more.hide()
+        self._empty = EmptyState("noSources", "sources")
+        add = Button("Import", look="primary", icon="plus", name="import")
+        add.setMenu(importer.menu(add))
+        body = column(
+            row(Label("Sources", "title"), STRETCH, add),
+            Label("Keepsake reads your files and never changes them.", "muted", wrap=True),
+            12,
+            self._list,
+            self._more,
+            self._empty,
+            STRETCH,
+        )
+        body.setStretchFactor(self._empty, 5)
+        self.setLayout(column(scrolling(centered(body, margins=(28, 20, 28, 28)))))
+        importer.started.connect(self.refresh)
+
+    def refresh(self) -> None:
+        self._read.run(self.vault.sources.all, self._show)
+
+    def _show(self, sources: list[Source]) -> None:
+        shown = sources[: self._limit]
+        self.cards = {
+            source.path: self.cards.get(source.path) or SourceCard(self, source.path)
+            for source in shown
+        }
+        refill(self._list, self.cards.values())
+        for source in shown:
+            self.cards[source.path].present(source, self.importer.is_importing(source.path))
+        self._more.setVisible(len(sources) > len(shown))
+        if sources:
+            self._empty.hide()
+        else:
+            self._empty.explain(
+                "Nothing imported yet",
+                "Drop notes, mail or folders on this window.",
+                Action("Choose files", self.importer.choose_files),
+            )
+
+    def _show_more(self) -> None:
+        self._limit += CARDS_AT_A_TIME
+        self.refresh()
+
+
+class SourceCard(QFrame):
+    def __init__(self, page: SourcesPage, path: str) -> None:
+        super().__init__()
+        self.setProperty("look", "card")
+        self._path = path
+        self._sources = page.vault.sources
+        self._read = LatestRead(page.workspace.tasks, self)
+        self._glyph = Glyph("document", 24, "accent")
+        self.badge = Label(look="badge")
+        self.summary = ElidedLabel(look="muted")
+        self.again = Button("", lambda: page.importer.start([path]))
+        self.browse = Button("Show memories", lambda: page.browse_requested.emit(path), look="link")
+        self.why = Button("", self._show_problems, look="link")
+        self.why.setCheckable(True)
+        self.problems = QPlainTextEdit(readOnly=True)
+        self.problems.setObjectName("problems")
+        self.problems.setAccessibleName("What was left out")
+        self.problems.setAcceptDrops(False)
+        self.problems.hide()
+        names = column(
+            ElidedLabel(PurePath(path).name or path, "strong"),
+            ElidedLabel(str(PurePath(path).parent), "small", Qt.TextElideMode.ElideMiddle),
+            gap=2,
+        )
+        self.setLayout(
+            column(
+                row(self._glyph, names, row(self.badge), self.again, gap=12, grow=names),
+                row(36, self.summary, self.why, self.browse, gap=4, grow=self.summary),
+                row(32, self.problems, gap=0),
+                margins=(16, 14, 16, 12),
+            )
+        )
+        self.badge.setFixedHeight(20)
+
+    def present(self, source: Source, importing: bool) -> None:
+        self._glyph.set_icon("document" if source.files == 1 else "folder")
+        self.badge.setText("Importing" if importing else "Unfinished")
+        self.badge.setVisible(importing or not source.finished)
+        self.again.relabel("Import again" if source.finished else "Resume")
+        self.again.setVisible(not importing)
+        self.browse.setVisible(source.memories > 0)
+        self.summary.setText(
+            wording.joined(
+                wording.memories(source.memories),
+                wording.count(source.files, "file") if source.files > 1 else None,
+                wording.moment(source.imported),
+            )
+        )
+        left_out = wording.joined(
+            f"{source.errors:,} failed" if source.errors else None,
+            f"{source.skipped:,} skipped" if source.skipped else None,
+        )
+        self.why.relabel(left_out)
+        self.why.setVisible(bool(left_out))
+        self.why.setChecked(self.why.isChecked() and bool(left_out))
+        self._show_problems()
+
+    def _show_problems(self) -> None:
+        if self.why.isChecked():
+            self._read.run(
+                lambda: _describe(self._sources.problems(self._path), self._path), self._list
+            )
+        else:
+            self._read.drop()
+            self.problems.hide()
+
+    def _list(self, lines: list[str]) -> None:
+        if (text := "\n".join(lines)) != self.problems.toPlainText():
+            self.problems.setPlainText(text)
+        self.problems.setFixedHeight(min(28 + 17 * len(lines), 200))
+        self.problems.show()
+
+
+def _describe(problems: list[Problem], source: str) -> list[str]:
+    lines = []
+    for problem in sorted(problems, key=lambda each: each.skipped)[:MOST_PROBLEMS]:
+        file = PurePath(problem.file)
+        name = file.relative_to(source) if PurePath(source) in file.parents else file.name
+        place = f"{name}, {problem.where}" if problem.where else name
+        lines.append(
+            one_line(f"{'Skipped' if problem.skipped else 'Failed'} · {place}: {problem.cause}")
+        )
+    if len(problems) > MOST_PROBLEMS:
+        lines.append(f"…and {len(problems) - MOST_PROBLEMS:,} more")
+    return lines

@@ -1,0 +1,71 @@
+"""What an empty vault shows first."""
+
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtWidgets import QWidget
+
+from keepsake.ui import icons
+from keepsake.ui.sources.importer import Importer
+from keepsake.ui.widgets.controls import Button, Glyph, Handler, Tile
+from keepsake.ui.widgets.layouts import STRETCH, centered, column, row
+from keepsake.ui.widgets.text import Label
+
+
+class WelcomePage(QWidget):
+    sample_requested = Signal()
+    chat_requested = Signal()
+
+    def __init__(self, importer: Importer) -> None:
+        super().__init__()
+        self.setObjectName("welcomePage")
+        title = Label("Welcome to Keepsake", "hero")
+        promise = Label(
+            "Bring your notes and mail, then ask about your life.\n"
+            "Everything stays on this computer.",
+            "muted",
+        )
+        for label in (title, promise):
+            label.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        own = _choice(
+            "importMine",
+            "sources",
+            "Import my files",
+            "Choose files or a folder, or drop them anywhere on this window.",
+        )
+        own.setMenu(importer.menu(own))
+        sample = _choice(
+            "trySample",
+            "book",
+            "Try the sample life",
+            "Explore two years of an invented person, kept apart from your own.",
+            self.sample_requested.emit,
+        )
+        chat = Button(
+            "Or just start chatting", self.chat_requested.emit, look="link", name="justChat"
+        )
+        body = column(
+            STRETCH,
+            row(Glyph(icons.LOGO, 72)),
+            title,
+            promise,
+            20,
+            row(own, sample, gap=14),
+            10,
+            row(STRETCH, chat, STRETCH),
+            STRETCH,
+        )
+        self.setLayout(centered(body, 580, margins=28))
+
+
+def _choice(name: str, icon: str, title: str, text: str, on_click: Handler | None = None) -> Tile:
+    content = column(
+        Glyph(icon, 26, "accent"),
+        4,
+        Label(title, "strong"),
+        Label(text, "muted", wrap=True),
+        STRETCH,
+        gap=5,
+        margins=20,
+    )
+    tile = Tile(title, on_click, content, name)
+    tile.setAccessibleDescription(text)
+    return tile

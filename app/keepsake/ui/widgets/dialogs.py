@@ -1,0 +1,63 @@
+"""Small questions. None runs an event loop of its own: the answer comes to a callback."""
+
+from collections.abc import Callable
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QDialog, QFileDialog, QWidget
+
+from keepsake.ui.widgets.controls import Button, Field, Handler
+from keepsake.ui.widgets.layouts import STRETCH, Part, column, row
+from keepsake.ui.widgets.text import Label
+
+
+class Dialog(QDialog):
+    WIDTH = 440
+
+    def __init__(
+        self, parent: QWidget, title: str, text: str, *body: Part, verb: str, then: Handler
+    ) -> None:
+        super().__init__(parent.window())
+        self.setWindowTitle("Keepsake")
+        self.setAccessibleName(title)
+        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        confirm = Button(verb, self.accept, look="primary", name="confirm")
+        layout = column(
+            Label(title, "heading", wrap=True),
+            Label(text, "muted", wrap=True),
+            *body,
+            6,
+            row(STRETCH, Button("Cancel", self.reject, name="cancel"), confirm),
+            gap=12,
+            margins=24,
+        )
+        self.setLayout(layout)
+        confirm.setDefault(True)
+        self.accepted.connect(then)
+        self.ensurePolished()
+        self.resize(self.WIDTH, layout.totalHeightForWidth(self.WIDTH))
+
+
+def ask_for_text(
+    parent: QWidget, title: str, text: str, value: str, verb: str, then: Callable[[str], object]
+) -> None:
+    def accept() -> None:
+        if answer := field.text().strip():
+            then(answer)
+
+    field = Field(title)
+    field.setText(value)
+    field.selectAll()
+    Dialog(parent, title, text, field, verb=verb, then=accept).open()
+
+
+def ask_for_paths(
+    parent: QWidget,
+    title: str,
+    mode: QFileDialog.FileMode,
+    then: Callable[[list[str]], object],
+    pattern: str = "",
+) -> None:
+    dialog = QFileDialog(parent.window(), title, filter=pattern, fileMode=mode)
+    dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+    dialog.accepted.connect(lambda: then(dialog.selectedFiles()))
+    dialog.open()

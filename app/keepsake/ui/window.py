@@ -1,0 +1,116 @@
+"""The window itself: which vault is open, files dropped on it, and closing."""
+
+from collections.abc import Callable
+from concurrent.futures import wait
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtCore import QSize, Qt, QTimer
+from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDragLeaveEvent, QDropEvent
+from PySide6.QtWidgets import QMainWindow
+
+from keepsake.errors import KeepsakeError
+from keepsake.paths import vault_folder
+from keepsake.ui import theme
+from keepsake.ui.shell import Shell
+from keepsake.ui.tasks import Lane, Tasks
+from keepsake.ui.widgets.controls import shortcut
+from keepsake.ui.widgets.feedback import EmptyState
+from keepsake.vault import Vault
+
+# Seconds to wait at exit for cancelled work, and again for the vault to close.
+PATIENCE = 1.5
+
+
+class Window(QMainWindow):
+    def __init__(self, vault: Vault) -> None:
+        super().__init__()
+        self.setObjectName("window")
+        self.setWindowTitle("Keepsake")
+        self.setMinimumSize(860, 560)
+        self.resize(self.screen().availableSize().boundedTo(QSize(1180, 780)))
+        self.setAcceptDrops(True)
+        self.tasks = Tasks()
+        self._own_folder = vault_folder() if vault.is_demo else vault.folder
+        # The one read on the UI thread: made later, it would show a flash of the wrong colours.
+        theme.current().choose(vault.settings.get(theme.SETTING, "system"))
+        self._drop_hint = EmptyState("dropHint", "download")
+        self._drop_hint.setParent(self)
+        self._drop_hint.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
+        shortcut("Ctrl+Q", self, self.close)
+        self._show(vault)
+
+    def shut_down(self) -> bool:
+        """Stop all work and close the vault. False if a worker thread could not be stopped."""
+        self.shell.workspace.stop_watching()
+        return self.tasks.shut_down(self.vault.close, PATIENCE)
+
+    def closeEvent(self, event: QCloseEvent) -> None:
+        detail = self.shell.memories.detail
+        if detail.has_edits:
+            event.ignore()
+            detail.settle(partial(QTimer.singleShot, 0, self, self.close))
+
+    def dragEnterEvent(self, event: QDragEnterEvent) -> None:
+        if _dropped_paths(event):
+            _accept_as_copy(event)
+            self._drop_hint.setGeometry(self.rect().adjusted(10, 10, -10, -10))
+            self._drop_hint.explain("Drop to import", "Your files are read, and never changed.")
+            self._drop_hint.raise_()
+
+    def dragLeaveEvent(self, event: QDragLeaveEvent) -> None:
+        self._drop_hint.hide()
+
+    def dropEvent(self, event: QDropEvent) -> None:
+        self._drop_hint.hide()
+        _accept_as_copy(event)
+        self.shell.importer.start(_dropped_paths(event))
+
+    def _show(self, vault: Vault) -> None:
+        self.vault = vault
+        # With KEEPSAKE_VAULT naming the sample's own folder, there is no other vault to go to.
+        leave = partial(self._switch, partial(Vault, self._own_folder), "your vault")
+        has_own = vault.folder.resolve() != self._own_folder.resolve()
+        self.shell = Shell(vault, self.tasks, leave if has_own else None)
+        sample = partial(Vault.demo, _sample_folder(self._own_folder))
+        self.shell.sample_requested.connect(partial(self._switch, sample, "the sample life"))
+        self.setCentralWidget(self.shell)
+
+    def _switch(self, open_vault: Callable[[], Vault], name: str) -> None:
+        def begin() -> None:
+            self.shell.setEnabled(False)
+            self.shell.toast.say(f"Opening {name}…")
+            self.tasks.run(Lane.WRITE, self, open_vault, self._replace_vault, failed)
+
+        def failed(error: KeepsakeError) -> None:
+            self.shell.setEnabled(True)
+            self.shell.toast.say(str(error))
+
+        self.shell.memories.detail.settle(begin)
+
+    def _replace_vault(self, vault: Vault) -> None:
+        previous, unfinished = self.vault, self.tasks.abandon()
+
+        def close() -> None:
+            wait(unfinished)
+            previous.close()
+
+        self.shell.workspace.stop_watching()
+        self.tasks.run(Lane.BACKGROUND, self, close)
+        self._show(vault)
+
+
+def _sample_folder(own: Path) -> Path | None:
+    """None for the usual place; beside the person's vault if they keep that somewhere else."""
+    usual = own == vault_folder() != vault_folder("sample")
+    return None if usual else own.resolve().with_name(f"{own.resolve().name}-sample")
+
+
+def _dropped_paths(event: QDropEvent) -> list[str]:
+    return [url.toLocalFile() for url in event.mimeData().urls() if url.isLocalFile()]
+
+
+def _accept_as_copy(event: QDropEvent) -> None:
+    # If a move were accepted, the file manager would delete the originals.
+    event.setDropAction(Qt.DropAction.CopyAction)
+    event.accept()

@@ -1,0 +1,61 @@
+"""How numbers, times and memories are put into words."""
+
+from datetime import date, datetime
+
+from keepsake.records import ME, ImportReport, Memory, Progress
+
+
+def count(number: int, singular: str, plural: str = "") -> str:
+    return f"{number:,} {singular if number == 1 else plural or singular + 's'}"
+
+
+def memories(number: int) -> str:
+    return count(number, "memory", "memories")
+
+
+def size(number: int) -> str:
+    return f"{number / 1e9:.1f} GB" if number >= 1e9 else f"{number / 1e6:.0f} MB"
+
+
+def day(when: date | None) -> str:
+    return f"{when.day} {when:%b} {when.year}" if when else ""
+
+
+def moment(when: datetime) -> str:
+    """When something happened in Keepsake, on this computer's clock."""
+    local = when.astimezone()
+    return f"{'today' if local.date() == date.today() else day(local)} at {local:%H:%M}"
+
+
+def amount(progress: Progress) -> str:
+    spell = size if progress.unit == "bytes" else "{:,}".format
+    if progress.total:
+        return f"{spell(progress.done)} of {spell(progress.total)}"
+    return spell(progress.done) if progress.done else ""
+
+
+def person(name: str) -> str:
+    return "Me" if name == ME else name
+
+
+def heading(memory: Memory) -> str:
+    if memory.title:
+        return memory.title
+    if memory.author and memory.kind != "note":
+        return person(memory.author)
+    return memory.kind.capitalize()
+
+
+def joined(*parts: str | None) -> str:
+    return " · ".join(part for part in parts if part)
+
+
+def outcome(report: ImportReport) -> str:
+    added = f"Added {memories(report.added)}" if report.added else "Nothing new"
+    return joined(
+        f"Import stopped. {added}" if report.cancelled else added,
+        f"{report.updated:,} updated" if report.updated else None,
+        f"{report.unchanged:,} already here" if report.unchanged else None,
+        f"{len(report.skipped):,} skipped" if report.skipped else None,
+        f"{len(report.errors):,} could not be read" if report.errors else None,
+    )

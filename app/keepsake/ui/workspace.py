@@ -1,0 +1,133 @@
+"""What every screen shares: the open vault, its writes with undo, and news of changes."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from typing import TypeVar
+
+from PySide6.QtCore import QObject, QTimer, Signal
+from PySide6.QtGui import QShowEvent
+from PySide6.QtWidgets import QWidget
+
+from keepsake.records import Changes
+from keepsake.ui.tasks import Failed, Lane, LatestRead, Tasks
+from keepsake.ui.widgets.feedback import Action, Toast
+from keepsake.vault import Vault
+
+T = TypeVar("T")
+
+POLL_MS = 1000
+
+
+class Workspace(QObject):
+    # The vault was written to, by this window or by another process.
+    changed = Signal()
+
+    def __init__(self, vault: Vault, tasks: Tasks, toast: Toast, parent: QObject) -> None:
+        super().__init__(parent)
+        self.vault = vault
+        self.tasks = tasks
+        self.toast = toast
+        # Touched only in the write lane, so an undo always follows the write it takes back.
+        self._undo: list[Changes] = []
+        self._redo: list[Changes] = []
+        self._version: int | None = None
+        self._poll = LatestRead(tasks, self)
+        self._timer = QTimer(self, interval=POLL_MS)
+        self._timer.timeout.connect(self.look_for_changes)
+        self._timer.start()
+        self.look_for_changes()
+
+    def stop_watching(self) -> None:
+        self._timer.stop()
+
+    def look_for_changes(self) -> None:
+        if not self._poll.pending:
+            # A failure is not reported: it would be again each second, and the next read tells.
+            self._poll.run(self.vault.version, self._saw_version, lambda _: None)
+
+    def write(
+        self,
+        work: Callable[[], T],
+        done: Callable[[T], object] | None = None,
+        failed: Failed | None = None,
+    ) -> None:
+        def finish(outcome: tuple[T, int]) -> None:
+            result, self._version = outcome
+            if done:
+                done(result)
+            self.changed.emit()
+
+        self.tasks.run(Lane.WRITE, self, lambda: (work(), self.vault.version()), finish, failed)
+
+    def change(
+        self,
+        work: Callable[[], Changes],
+        done: Callable[[], object] | None = None,
+        failed: Failed | None = None,
+    ) -> None:
+        """A write that the person is offered to undo."""
+
+        def record() -> Changes:
+            if changes := work():
+                self._undo.append(changes)
+                self._redo.clear()
+            return changes
+
+        def announce(changes: Changes) -> None:
+            if changes:
+                self.toast.say(changes.description, Action("Undo", self.undo))
+            if done:
+                done()
+
+        self.write(record, announce, failed)
+
+    def undo(self) -> None:
+        self._reverse(self._undo, self._redo, "Undone", Action("Redo", self.redo))
+
+    def redo(self) -> None:
+        self._reverse(self._redo, self._undo, "Redone", Action("Undo", self.undo))
+
+    def _reverse(
+        self, source: list[Changes], target: list[Changes], verb: str, back: Action
+    ) -> None:
+        def reverse() -> Changes | None:
+            if not source:
+                return None
+            changes = source.pop()
+            target.append(replace(self.vault.undo(changes), description=changes.description))
+            return changes
+
+        def announce(changes: Changes | None) -> None:
+            if changes:
+                self.toast.say(f"{verb}: {changes.description}", back)
+
+        self.write(reverse, announce)
+
+    def _saw_version(self, version: int) -> None:
+        known, self._version = self._version, version
+        if known not in (None, version):
+            self.changed.emit()
+
+
+class Screen(QWidget):
+    """A widget that reads the vault when it is shown, and again on each change while it is."""
+
+    def __init__(self, workspace: Workspace, name: str) -> None:
+        super().__init__()
+        self.setObjectName(name)
+        self.workspace = workspace
+        self.vault = workspace.vault
+        workspace.changed.connect(self._refresh_if_visible)
+
+    def refresh(self) -> None:
+        raise NotImplementedError
+
+    def latest_read(self) -> LatestRead:
+        return LatestRead(self.workspace.tasks, self)
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self.refresh()
+
+    def _refresh_if_visible(self) -> None:
+        if self.isVisible():
+            self.refresh()
