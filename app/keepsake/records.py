@@ -14,6 +14,9 @@ TimeOrigin = Literal["source", "name", "file", "person"]
 Unit = Literal["items", "bytes"]
 Role = Literal["chat", "embedder", "reranker"]
 
+# The parts of an import that can be put off.
+STAGES = ("vectors", "ocr", "captions", "speech")
+
 ME = "me"
 ASSISTANT = "assistant"
 
@@ -136,6 +139,9 @@ class Filter:
     source: str | None = None
     pinned: bool = False
     trashed: bool = False
+
+
+EVERYTHING = Filter()
 
 
 @dataclass(frozen=True, slots=True)

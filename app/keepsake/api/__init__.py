@@ -1,0 +1,1 @@
+"""The groups of `keepsake.Vault`'s API, such as `vault.memories`."""

@@ -1,0 +1,66 @@
+"""`vault.chats`: stored conversations."""
+
+import secrets
+import textwrap
+from collections.abc import Callable
+from datetime import datetime
+
+from keepsake.api.core import Core
+from keepsake.chat import intent
+from keepsake.chat.answering import Answerer
+from keepsake.ingest import writing
+from keepsake.jobs import Job
+from keepsake.records import Answer, Changes, Conversation, Record, Turn
+from keepsake.store import conversations
+
+_TURNS_RECALLED = 8
+
+
+class Chats:
+    def __init__(self, core: Core, answerer: Answerer) -> None:
+        self._database = core.database
+        self._answerer = answerer
+
+    def start(self) -> Conversation:
+        return Conversation(secrets.token_hex(8), "New chat", datetime.now().astimezone())
+
+    def all(self) -> list[Conversation]:
+        with self._database.read() as sql:
+            return conversations.latest_first(sql)
+
+    def turns(self, conversation_id: str) -> list[Turn]:
+        with self._database.read() as sql:
+            return conversations.turns(sql, conversation_id)
+
+    def send(
+        self,
+        conversation_id: str,
+        message: str,
+        *,
+        on_text: Callable[[str], None] | None = None,
+        job: Job | None = None,
+    ) -> Answer:
+        message = writing.checked_text(message).strip()
+        now = datetime.now().astimezone()
+        record = Record(message, "message", time=now, thread=f"Keepsake chat {conversation_id}")
+        title = textwrap.wrap(message[:200], 60, max_lines=1, placeholder="…")[0]
+        # The message is stored first, so that it is kept whatever becomes of the reply.
+        with self._database.write() as sql:
+            earlier = conversations.turns(sql, conversation_id, last=_TURNS_RECALLED)
+            number = writing.add_typed(sql, record, noise=intent.noise(message))
+            turn = conversations.begin_turn(sql, conversation_id, title, number, now)
+        answer, shown = self._answerer.answer(
+            message, job or Job(), on_text, now=now, earlier=earlier, stored_as=number
+        )
+        with self._database.write() as sql:
+            conversations.finish_turn(sql, turn, answer, shown)
+        return answer
+
+    def rename(self, conversation_id: str, title: str) -> None:
+        with self._database.write() as sql:
+            conversations.rename(sql, conversation_id, writing.checked_text(title).strip())
+
+    def delete(self, conversation_id: str) -> Changes:
+        with self._database.write() as sql:
+            updates = [(n, {"trashed": True}) for n in conversations.delete(sql, conversation_id)]
+            return writing.apply(sql, updates, "trash", "Moved the chat's messages to the trash")

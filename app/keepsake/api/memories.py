@@ -1,0 +1,101 @@
+"""`vault.memories`: browsing and correcting."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from datetime import datetime
+from typing import Any, TypedDict, Unpack
+
+from keepsake.api.core import Core
+from keepsake.errors import KeepsakeError
+from keepsake.ingest import writing
+from keepsake.recall.search import Query
+from keepsake.records import EVERYTHING, Changes, Facets, Filter, Hit, Memory, Revision
+from keepsake.store import history, listing, memories
+
+_PAGE = 1000
+
+
+class Edit(TypedDict, total=False):
+    text: str
+    title: str | None
+    author: str | None
+    place: str | None
+    time: datetime | None
+    tags: Iterable[str] | None
+
+
+class Memories:
+    def __init__(self, core: Core) -> None:
+        self._core = core
+        self._database = core.database
+
+    def get(self, memory_id: str) -> Memory:
+        with self._database.read() as sql:
+            return memories.get(sql, memories.number_of(sql, memory_id))
+
+    def get_many(self, ids: Sequence[str]) -> list[Memory]:
+        with self._database.read() as sql:
+            found = memories.by_id(sql, ids)
+        return [found[memory_id] for memory_id in ids if memory_id in found]
+
+    def all(self, where: Filter = EVERYTHING) -> Iterator[Memory]:
+        ids = self.ids(where)
+        for start in range(0, len(ids), _PAGE):
+            yield from self.get_many(ids[start : start + _PAGE])
+
+    def ids(self, where: Filter = EVERYTHING) -> list[str]:
+        with self._database.read() as sql:
+            return listing.ids(sql, where)
+
+    def count(self, where: Filter = EVERYTHING) -> int:
+        with self._database.read() as sql:
+            return listing.count(sql, where)
+
+    def find(self, text: str, where: Filter = EVERYTHING, limit: int = 500) -> list[Hit]:
+        """Search as you type. It never waits for a model."""
+        models = self._core.models
+        embedder = models.embedder() if models.loaded("embedder") else None
+        return self._core.recall.search(Query(text, limit, where, embedder=embedder, as_typed=True))
+
+    def facets(self) -> Facets:
+        with self._database.read() as sql:
+            return listing.facets(sql)
+
+    def history(self, memory_id: str) -> list[Revision]:
+        with self._database.read() as sql:
+            return history.of_memory(sql, memories.number_of(sql, memory_id))
+
+    def edit(self, memory_id: str, **fields: Unpack[Edit]) -> Changes:
+        values = {name: _checked(name, value) for name, value in fields.items()}
+        with self._database.write() as sql:
+            return writing.edit(sql, memories.number_of(sql, memory_id), values)
+
+    def pin(self, ids: str | Iterable[str], pinned: bool = True) -> Changes:
+        action, description = ("pin", "Pinned") if pinned else ("unpin", "Unpinned")
+        return self._set(ids, {"pinned": pinned}, action, description)
+
+    def trash(self, ids: str | Iterable[str]) -> Changes:
+        return self._set(ids, {"trashed": True}, "trash", "Moved to the trash")
+
+    def restore(self, ids: str | Iterable[str]) -> Changes:
+        return self._set(ids, {"trashed": False}, "restore", "Restored")
+
+    def _set(
+        self, ids: str | Iterable[str], values: dict[str, bool], action: str, description: str
+    ) -> Changes:
+        with self._database.write() as sql:
+            numbers = [memories.number_of(sql, one) for one in writing.one_or_many(ids)]
+            return writing.apply(sql, [(n, values) for n in numbers], action, description)
+
+
+def _checked(name: str, value: Any) -> Any:
+    match name:
+        case "text":
+            return writing.checked_text(value or "")
+        case "title" | "author" | "place":
+            return writing.storable(value or "").strip() or None
+        case "tags":
+            tags = (writing.storable(tag).strip() for tag in writing.one_or_many(value or ()))
+            return tuple(dict.fromkeys(filter(None, (tag.lstrip("#") for tag in tags))))
+        case "time":
+            return writing.checked_time(value)
+    raise KeepsakeError(f"A memory has no field {name!r} that can be edited.")

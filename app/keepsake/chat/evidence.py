@@ -1,0 +1,49 @@
+"""Choosing the memories that the model reads, and writing each so that it stands on its own."""
+
+import re
+from collections.abc import Callable, Sequence
+
+from keepsake.recall import periods
+from keepsake.records import ASSISTANT, ME, Hit
+
+# A small model answers as well from a few memories as from ten, and reads them far sooner.
+MOST_MEMORIES = 5
+# A memory this much less likely than the best only distracts.
+_SCORE_MARGIN = 3.0
+_LONGEST_LABEL = 100
+
+
+def select(hits: Sequence[Hit], cost: Callable[[Hit], int], budget: int) -> list[Hit]:
+    """The best hits that fit into the budget."""
+    chosen = []
+    for hit in hits[:MOST_MEMORIES]:
+        tokens = cost(hit)
+        if tokens <= budget and hit.score >= hits[0].score - _SCORE_MARGIN:
+            chosen.append(hit)
+            budget -= tokens
+    return chosen
+
+
+def line(hit: Hit, is_me: bool) -> str:
+    """On one line, so that nothing in a memory can pose as another memory or as the question."""
+    memory = hit.memory
+    author = "the user" if is_me else "an AI" if memory.author == ASSISTANT else memory.author
+    labels = [
+        periods.describe_day(memory.time.date()) if memory.time else None,
+        f"{memory.kind} by {author}" if author and author != ME else memory.kind,
+        memory.title and f'"{memory.title[:_LONGEST_LABEL]}"',
+        memory.place and f"in {memory.place}",
+    ]
+    heading = ", ".join(label[: _LONGEST_LABEL + 2] for label in labels if label)
+    return re.sub(r"\s+", " ", f"- ({heading}) {with_dates_resolved(hit)}").strip()
+
+
+def with_dates_resolved(hit: Hit) -> str:
+    """The model cannot work out what day "last Friday" was, so it is told."""
+    text, time = hit.passage, hit.memory.time
+    if time is None or hit.memory.time_origin == "file":
+        return text
+    for period in reversed(periods.find(text, time.date())):
+        if period.relative and not period.yearless and period.grain != "stretch":
+            text = f"{text[: period.end]} ({periods.describe(period)}){text[period.end :]}"
+    return text

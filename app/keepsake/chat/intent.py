@@ -1,0 +1,110 @@
+"""What a message is: small talk, something to remember, a question, or a follow-up to one."""
+
+import re
+from typing import Literal
+
+from keepsake.recall import english
+
+Intent = Literal["small talk", "statement", "question"]
+
+_CLAUSE = re.compile(r"[^.!?？\n]+[.!?？]*")
+_PLEASANTRY = re.compile(
+    r"(?:(?:hi|hello|hey|hiya|yo|howdy)(?: there| again)?|good (?:morning|afternoon|evening|night)"
+    r"|(?:many )?thanks?(?: you)?(?: so much| very much| a lot)?(?: for (?:that|(?:the|your) help))?"
+    r"|thx|cheers|bye|goodbye|see you(?: later| soon| tomorrow)?|talk (?:to you )?(?:later|soon)"
+    r"|have a (?:good|nice|great) \w+|ok|okay|alright|yes|yeah|yep|no|nope|sure|oh|ah|hmm+|wow|lol"
+    r"|(?:ha)+|sorry|please|never mind|got it|i see|well done|good job|keepsake"
+    r"|(?:that s |that is |that was |you re |you are )?(?:very |really |so )?"
+    r"(?:great|cool|nice|good|perfect|awesome|helpful|lovely|brilliant|interesting|amazing)"
+    r"|i (?:m|am) (?:doing )?(?:fine|good|well|ok|okay|great)|(?:and|how about|what about) you"
+    r"|how (?:are|r) (?:you|u|things)(?: doing| feeling)?(?: today| this \w+)?|how s it going"
+    r"|how(?: s| is| was) your \w+(?: going)?|what s up|nice to meet you|are you there"
+    r"|(?:who|what) are you|what(?: s| is) your name|what (?:can|do) you do|how do you work"
+    r"|(?:how )?can you help(?: me)?|what can you help(?: me)? with)(?: |$)"
+)
+_TO_REMEMBER = re.compile(
+    r"(?:(?:can|could|will|would) you (?:please )?(?:remember|note) (?:that|this)"
+    r"|remember (?!when|what|where|who|how)|note |(?:do not|don t) forget)"
+)
+_ASKING = re.compile(
+    r"(?:(?:and|but|so|also|then) )*(?:"
+    # "When I was ten…" and "What a day" tell; "When was I…" asks.
+    rf"(?:{'|'.join(english.QUESTION_WORDS)})(?! (?:i|we|he|she|they|my|our|a|an)\b)"
+    r"|(?:am|is|are|was|were|do|does|did|have|has|can|could|will|would|should) "
+    r"(?:i|we|you|he|she|they|it|there)"
+    r"|tell|show|list|find|summari[sz]e|explain|describe|(?:remind|give|help|write) me|write an?"
+    r"|i wonder|i (?:want|need) to know)\b"
+)
+# Requests that can be met without knowing anything about the person.
+_GENERAL = re.compile(
+    r"\b(?:tell me (?:an?|another|something)|write|draft|compose|explain|translate|suggest"
+    r"|recommend|brainstorm|give me (?:an?|some)|any (?:tips|ideas|advice)|should i"
+    r"|how (?:to|(?:do|can) (?:i|you))|what(?: is| s) an?|(?:do|are) you (?:like|think|an?|real))\b"
+)
+_CONTINUING = re.compile(r"(?:and|but|so|also|then|what about|how about|what else|anything else)\b")
+_POINTING_BACK = english.THIRD_PERSON | {"that", "those", "there", "then", "one", "else", "more"}
+
+
+def classify(message: str) -> Intent:
+    kinds = _clause_kinds(message)
+    return "question" if "question" in kinds else "statement" if kinds else "small talk"
+
+
+def noise(message: str) -> str | None:
+    """Why the message is no evidence for later answers, or None if it tells something."""
+    return None if "statement" in _clause_kinds(message) else classify(message)
+
+
+def is_general(message: str) -> bool:
+    return bool(_GENERAL.search(" ".join(english.words(message))))
+
+
+def is_follow_up(message: str) -> bool:
+    """Whether it cannot be understood without what was said before."""
+    words = english.words(message)
+    telling = [word for word in words if word not in english.STOP_WORDS]
+    if not telling or (_CONTINUING.match(" ".join(words)) and len(telling) <= 3):
+        return True
+    # In "What did Ana give her brother?" the pronoun points at Ana, not back.
+    has_own_subject = False
+    for position, word in enumerate(english.WORD.findall(message)):
+        if word.lower() in _POINTING_BACK:
+            return not has_own_subject and len(telling) <= 5
+        is_name = position > 0 and word[0].isupper() and word != "I"
+        has_own_subject |= is_name or word.lower() in ("my", "our", "the")
+    return words[0] == "how" and len(telling) == 1 and telling[0] in ("long", "often", "old")
+
+
+def _clause_kinds(message: str) -> set[Intent]:
+    kinds: set[Intent] = set()
+    # A dot inside a number or an address does not end a sentence, nor does a title's.
+    joined = re.sub(r"\.(?=\S)|(?<=\b[DMS][rst])\.|(?<=\bMrs)\.", " ", message)
+    clauses = _CLAUSE.findall(joined)
+    for clause in clauses:
+        words = " ".join(english.words(clause))
+        while pleasantry := _PLEASANTRY.match(words):
+            words = words[pleasantry.end() :]
+        if not words:
+            continue
+        asks = clause.endswith(("?", "？")) or _ASKING.match(words)
+        if _TO_REMEMBER.match(words):
+            kinds.add("statement")
+        elif asks or (len(clauses) == 1 and _is_bare_keywords(clause)):
+            kinds.add("question")
+            if _tells_before_asking(clause):
+                kinds.add("statement")
+        else:
+            kinds.add("statement")
+    return kinds
+
+
+def _is_bare_keywords(clause: str) -> bool:
+    """As in "wifi password"; but "Ana called" and "locker 12" tell something."""
+    words = english.words(clause)
+    plain = all(word.isalpha() and word not in english.STOP_WORDS for word in words)
+    return len(words) <= 2 and plain and not english.is_past(words[-1]) and clause[-1].isalpha()
+
+
+def _tells_before_asking(clause: str) -> bool:
+    """As in "I moved to Porto, where should I eat?" and "Did you know I have a twin?"."""
+    return bool(re.match(r"(?:i|we|my|our|did you know)\b(?! wonder| want| need)", clause.strip().lower()))

@@ -1,0 +1,32 @@
+"""Computing the vectors that are missing. The queue is in SQLite, so it survives any stop."""
+
+from keepsake.jobs import Job
+from keepsake.models import Embedder
+from keepsake.recall.wording import passage_for_model
+from keepsake.store import memories, passages, vectors
+from keepsake.store.database import Database
+
+# Enough for the embedder to sort into batches of like length, few enough to stop promptly.
+_BATCH = 256
+
+
+def embed_missing(database: Database, embedder: Embedder, job: Job) -> None:
+    with database.read() as sql:
+        other_embedder = vectors.embedder(sql) != embedder.name
+    if other_embedder:
+        with database.write() as sql:
+            vectors.use_embedder(sql, embedder.name)
+    done = 0
+    while True:
+        job.raise_if_cancelled()
+        with database.read() as sql:
+            spans = passages.spans(sql, vectors.unembedded(sql, _BATCH))
+            if not spans:
+                return
+            owners = memories.by_number(sql, {number for number, _, _ in spans.values()})
+            job.report("Indexing by meaning", done, done + vectors.count_missing(sql, embedder.name))
+        texts = [passage_for_model(owners[n], start, end) for n, start, end in spans.values()]
+        embedded = embedder.embed_passages(texts)
+        with database.write() as sql:
+            vectors.put(sql, list(spans), embedded)
+        done += len(spans)

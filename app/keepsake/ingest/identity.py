@@ -1,0 +1,66 @@
+"""Telling a new record from one that is known, or from a new version of one."""
+
+from collections import Counter
+from typing import NamedTuple
+
+from keepsake.recall import english
+from keepsake.records import Memory, Record
+from keepsake.store.meta import Hasher
+
+
+class Key(NamedTuple):
+    """Neither half depends on the file's path, so moved files and overlapping exports match."""
+
+    identity: bytes
+    content: bytes
+    # An earlier record of the same file had this id, so this one cannot be its new version.
+    id_reused: bool = False
+
+
+class KeyMaker:
+    """Makes the keys for one import."""
+
+    def __init__(self, hasher: Hasher) -> None:
+        self._hash = hasher
+        self._repeats_in_file: Counter[bytes] = Counter()
+        self._titles: dict[bytes, list[str | None]] = {}
+
+    def start_file(self) -> None:
+        self._repeats_in_file.clear()
+
+    def key(self, record: Record) -> Key:
+        time = record.time.isoformat() if record.time and record.time_origin != "file" else None
+        content = self._hash(record.author, time, record.text)
+        if record.source_id is not None:
+            identity = self._hash("id", record.source_id, record.thread)
+            return Key(identity, content, id_reused=self._ordinal(identity) > 0)
+        if record.whole_file:
+            # A renamed note is the same note, but two notes side by side are two.
+            titles = self._titles.setdefault(content, [])
+            if record.title not in titles:
+                titles.append(record.title)
+            return Key(self._hash("text", content.hex(), titles.index(record.title)), content)
+        # "ok" said twice is two memories.
+        return Key(self._hash("text", content.hex(), self._ordinal(content)), content)
+
+    def _ordinal(self, value: bytes) -> int:
+        self._repeats_in_file[value] += 1
+        return self._repeats_in_file[value] - 1
+
+
+def is_new_version(record: Record, path: str, known: Memory) -> bool:
+    """Whether a record with a known id and new content replaces that memory.
+
+    Unrelated files number their records alike, and one must never overwrite another's. So when in
+    doubt this says no, and both are kept.
+    """
+    same_time = record.time == known.time or "time" in known.edited
+    same_author = record.author == known.author or "author" in known.edited
+    if known.source == path:
+        return (same_time and same_author) or _mostly_alike(record.text, known.text)
+    return bool(record.time) and same_time and same_author and _mostly_alike(record.text, known.text)
+
+
+def _mostly_alike(one: str, other: str) -> bool:
+    first, second = set(english.words(one)), set(english.words(other))
+    return len(first & second) >= 0.6 * len(first | second)

@@ -1,0 +1,43 @@
+"""The small closed classes of English words that recall and chat go by."""
+
+import re
+
+WORD = re.compile(r"[^\W_]+")
+
+
+def _set(words: str) -> frozenset[str]:
+    return frozenset(words.split())
+
+
+FIRST_PERSON = _set("i me my mine myself we us our ours im ive")
+SECOND_PERSON = _set("you your yours yourself u ur")
+THIRD_PERSON = _set("he him his she her hers it its they them their theirs")
+QUESTION_WORDS = _set("what when where who whom whose which why how whats")
+AUXILIARIES = _set(
+    "am is are was were be been being do does did have has had having can could will would shall "
+    "should may might must"
+)
+IRREGULAR_PAST = _set(
+    "was were had did went got took made saw met bought began found gave came won lost left ran "
+    "wrote told said felt paid sent spent built brought chose drove ate flew sold"
+)
+STOP_WORDS = (
+    FIRST_PERSON
+    | SECOND_PERSON
+    | THIRD_PERSON
+    | QUESTION_WORDS
+    | AUXILIARIES
+    | _set(
+        "a an the and or but if so as of at by for from in into on onto to with about that this "
+        "these those there here than then also too very just not no any some such much many s t d "
+        "m ll re ve don didn doesn isn wasn himself herself itself themselves please"
+    )
+)
+
+
+def words(text: str) -> list[str]:
+    return WORD.findall(text.lower())
+
+
+def is_past(word: str) -> bool:
+    return word in IRREGULAR_PAST or word.endswith("ed")

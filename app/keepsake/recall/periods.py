@@ -1,0 +1,293 @@
+"""English expressions of time, resolved to whole days against the day they were said on.
+
+A month or weekday counts only in a telling context, so "we may" and "I sat" are not dates.
+"""
+
+import calendar
+import re
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from datetime import date, timedelta
+from typing import Literal
+
+from dateutil.easter import easter
+from dateutil.relativedelta import relativedelta
+
+Grain = Literal["day", "weekend", "week", "month", "season", "year", "stretch"]
+
+# Spelled out because `calendar.month_name` follows the locale.
+MONTHS = "January February March April May June July August September October November December"
+MONTH_NAMES = MONTHS.split()
+WEEKDAY_NAMES = ["Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday"]
+
+# Stands in for the day of a text that has none: only periods that are not relative then hold.
+UNKNOWN_DAY = date(2000, 1, 1)
+
+_MONTH_NUMBERS = {name[:3].lower(): number for number, name in enumerate(MONTH_NAMES, 1)}
+_WEEKDAY_NUMBERS = {name[:3].lower(): number for number, name in enumerate(WEEKDAY_NAMES)}
+_SEASON_STARTS = {"spring": 3, "summer": 6, "autumn": 9, "fall": 9, "winter": 12}
+_HOLIDAYS: dict[str, Callable[[int], date]] = {
+    "christmas eve": lambda year: date(year, 12, 24),
+    "christmas": lambda year: date(year, 12, 25),
+    "new year's eve": lambda year: date(year, 12, 31),
+    "new year's day": lambda year: date(year, 1, 1),
+    "valentine's day": lambda year: date(year, 2, 14),
+    "halloween": lambda year: date(year, 10, 31),
+    "easter": easter,
+}
+_NUMBERS = "one two three four five six seven eight nine ten eleven twelve"
+_AMOUNTS = {word: number for number, word in enumerate(_NUMBERS.split(), 1)}
+_AMOUNTS |= {"a couple of": 2, "a couple": 2, "a few": 3, "few": 3, "several": 4, "a": 1}
+_NEAR_DAYS = {
+    "the day before yesterday": -2,
+    "the day after tomorrow": 2,
+    "yesterday": -1,
+    "last night": -1,
+    "tomorrow": 1,
+} | dict.fromkeys(["today", "tonight", "this morning", "this afternoon", "this evening"], 0)
+_ORDINALS = {"first": 0, "second": 1, "third": 2, "fourth": 3, "last": -1}
+
+_MONTH = (
+    "(?P<month>jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?"
+    "|sep(?:t|tember)?|oct(?:ober)?|nov(?:ember)?|dec(?:ember)?)"
+)
+_FULL_WEEKDAY = "|".join(WEEKDAY_NAMES).lower()
+_DAY = r"(?P<day>[0-3]?\d)(?:st|nd|rd|th)?"
+_YEAR = r"(?P<year>(?:19|20)\d\d)"
+_WHICH = "(?P<which>this past|this coming|last|next|this)"
+_AMOUNT = rf"(?P<amount>\d{{1,3}}|{'|'.join(_AMOUNTS)})"
+_UNIT = "(?P<unit>day|weekend|week|month|year)s?"
+_PREPOSITION = "in|during|since|until|before|after|from|between"
+# What comes round once a year.
+_YEARLY = f"(?P<name>{_MONTH}|{'|'.join([*_SEASON_STARTS, *_HOLIDAYS])})"
+_PART = "(?:(?P<part>early|mid|late|(?:beginning|start|middle|end) of)[ -])?"
+# Every rule needs one of these, and most texts have none.
+_CLUE = re.compile(
+    r"\d|day|night|morrow|week|month|year|last|next|this|past|ago|\b(?:jan|feb|mar|apr|may|jun|jul"
+    r"|aug|sep|oct|nov|dec|spring|summer|autumn|fall|winter|christmas|halloween|easter)"
+)
+
+
+@dataclass(frozen=True, slots=True)
+class Period:
+    first: date
+    last: date
+    grain: Grain
+    # It takes its meaning from the day it was said on.
+    relative: bool = True
+    # No year was said or implied: "in August".
+    yearless: bool = False
+    # Where the expression stands in the text.
+    start: int = 0
+    end: int = 0
+
+
+Resolver = Callable[[re.Match[str], date], Period]
+_RULES: list[tuple[re.Pattern[str], re.Pattern[str], Resolver]] = []
+
+
+def find(text: str, today: date) -> list[Period]:
+    """In the order of the text. Where rules overlap, the earlier rule wins."""
+    # "İ" is the one letter that grows when lowered, which would shift the offsets.
+    lowered = text.replace("İ", "I").replace("’", "'").lower()
+    if not _CLUE.search(lowered):
+        return []
+    found: list[Period] = []
+    taken = bytearray(len(text))
+    for clue, pattern, resolve in _RULES:
+        if not clue.search(lowered):
+            continue
+        for match in pattern.finditer(lowered):
+            start, end = match.span()
+            if any(taken[start:end]) or _is_the_verb_may(match, text):
+                continue
+            with suppress(ValueError, OverflowError):  # 31 February, or 999 years on.
+                found.append(replace(resolve(match, today), start=start, end=end))
+                taken[start:end] = b"\1" * (end - start)
+    return sorted(found, key=lambda period: period.start)
+
+
+def describe_day(day: date) -> str:
+    return f"{day.day} {MONTH_NAMES[day.month - 1]} {day.year}"
+
+
+def describe(period: Period) -> str:
+    """The period in words that need no context."""
+    first = period.first
+    match period.grain:
+        case "day":
+            return describe_day(first)
+        case "weekend" | "week":
+            return f"the {period.grain} of {describe_day(first)}"
+        case "month":
+            return f"{MONTH_NAMES[first.month - 1]} {first.year}"
+        case "season":
+            name = next(name for name, month in _SEASON_STARTS.items() if month == first.month)
+            return f"{name} {first.year}"
+        case "year":
+            return str(first.year)
+        case "stretch":
+            return f"{describe_day(first)} to {describe_day(period.last)}"
+
+
+def _rule(clue: str, *patterns: str) -> Callable[[Resolver], Resolver]:
+    """The clue is a quick search that spares the slow one on most texts."""
+
+    def register(resolve: Resolver) -> Resolver:
+        for pattern in patterns:
+            _RULES.append((re.compile(clue), re.compile(rf"\b(?:{pattern})\b"), resolve))
+        return resolve
+
+    return register
+
+
+def _is_the_verb_may(match: re.Match[str], text: str) -> bool:
+    """As in "these 2 may help" and "this may work"."""
+    parts = match.groupdict()
+    if parts.get("month") != "may" or parts.get("year") or text[match.start("month")] == "M":
+        return False
+    return bool(re.match(r" [a-z]", match.string[match.end() :])) and match[0].endswith(" may")
+
+
+def _around(day: date, unit: str) -> Period:
+    """The calendar day, weekend, week, month or year that this day falls in."""
+    monday = day - timedelta(day.weekday())
+    match unit:
+        case "day":
+            return Period(day, day, "day")
+        case "weekend":
+            return Period(monday + timedelta(5), monday + timedelta(6), "weekend")
+        case "week":
+            return Period(monday, monday + timedelta(6), "week")
+        case "month":
+            length = calendar.monthrange(day.year, day.month)[1]
+            return Period(day.replace(day=1), day.replace(day=length), "month")
+        case _:
+            return Period(date(day.year, 1, 1), date(day.year, 12, 31), "year")
+
+
+def _step(unit: str, count: int) -> relativedelta:
+    days = {"day": 1, "weekend": 7, "week": 7}.get(unit, 0)
+    months = {"month": 1, "year": 12}.get(unit, 0)
+    return relativedelta(days=days * count, months=months * count)
+
+
+def _amount(match: re.Match[str]) -> int:
+    return _AMOUNTS.get(match["amount"]) or int(match["amount"])
+
+
+def _direction(which: str) -> int:
+    return {"last": -1, "this past": -1, "next": 1, "this coming": 1}.get(which, 0)
+
+
+def _in_some_year(match: re.Match[str], today: date, in_year: Callable[[int], Period]) -> Period:
+    """In the year that was said; else the last, the next or the nearest time it comes round."""
+    parts = match.groupdict()
+    if parts.get("year"):
+        return replace(in_year(int(parts["year"])), relative=False)
+    if parts.get("which_year"):
+        return in_year(today.year + _direction(parts["which_year"]))
+    options = []
+    for year in range(today.year - 2, today.year + 3):
+        with suppress(ValueError):  # 29 February.
+            options.append(in_year(year))
+    direction = _direction(parts.get("which") or "")
+    if direction:
+        options = [p for p in options if (p.last < today if direction < 0 else p.first > today)]
+    nearest = min(options, key=lambda p: max(p.first - today, today - p.last))
+    return replace(nearest, yearless=not parts.get("which"))
+
+
+@_rule(r"\d-\d\d-\d", rf"{_YEAR}-(?P<month>\d\d)-(?P<day>\d\d)")
+def _iso_day(match: re.Match[str], today: date) -> Period:
+    day = date(int(match["year"]), int(match["month"]), int(match["day"]))
+    return Period(day, day, "day", relative=False)
+
+
+@_rule(
+    r"\d",
+    rf"{_MONTH}\.? {_DAY}(?:, ?| ){_YEAR}",
+    rf"{_DAY}\.? (?:of )?{_MONTH}(?:,? ?{_YEAR})?",
+    rf"{_MONTH}\.? (?:the )?{_DAY}(?![:.]\d)",
+)
+@_rule("week of", rf"(?P<nth>{'|'.join(_ORDINALS)}) week of {_MONTH}(?:,? {_YEAR})?")
+def _day_or_week_of_month(match: re.Match[str], today: date) -> Period:
+    parts = match.groupdict()
+
+    def in_year(year: int) -> Period:
+        month = _around(date(year, _MONTH_NUMBERS[match["month"][:3]], 1), "month")
+        if parts.get("day"):
+            return _around(month.first.replace(day=int(parts["day"])), "day")
+        nth = _ORDINALS[parts["nth"]]
+        first = month.last - timedelta(6) if nth < 0 else month.first + timedelta(weeks=nth)
+        return Period(first, first + timedelta(6), "week")
+
+    return _in_some_year(match, today, in_year)
+
+
+@_rule(
+    "jan|feb|mar|apr|may|ju[nl]|aug|sep|oct|nov|dec|spring|summer|autumn|fall|winter|christmas"
+    "|new year|valentine|halloween|easter",
+    rf"{_PART}{_YEARLY},? (?:of )?(?:{_YEAR}|(?P<which_year>last|this|next) year)",
+    rf"{_WHICH} {_YEARLY}",
+    rf"(?:{_PREPOSITION}|over|at|for) (?:the )?{_PART}{_YEARLY}",
+)
+def _yearly(match: re.Match[str], today: date) -> Period:
+    name, part = match["name"], match.groupdict().get("part")
+
+    def in_year(year: int) -> Period:
+        if name in _HOLIDAYS:
+            return _around(_HOLIDAYS[name](year), "day")
+        if name in _SEASON_STARTS:
+            first = date(year, _SEASON_STARTS[name], 1)
+            return Period(first, first + relativedelta(months=3, days=-1), "season")
+        month = _around(date(year, _MONTH_NUMBERS[name[:3]], 1), "month")
+        if not part:
+            return month
+        offset = 9 if part.startswith("mid") else 19 if part.startswith(("late", "end")) else 0
+        first = month.first + timedelta(offset)
+        return Period(first, min(first + timedelta(11), month.last), "month")
+
+    return _in_some_year(match, today, in_year)
+
+
+@_rule("day|night|morrow|this [mae]", "|".join(_NEAR_DAYS))
+def _near_day(match: re.Match[str], today: date) -> Period:
+    return _around(today + timedelta(_NEAR_DAYS[match[0]]), "day")
+
+
+@_rule(" ago| back", rf"{_AMOUNT} {_UNIT} (?:ago|back)")
+def _ago(match: re.Match[str], today: date) -> Period:
+    return _around(today - _step(match["unit"], _amount(match)), match["unit"])
+
+
+@_rule("last|past", rf"(?:the )?(?:last|past) {_AMOUNT} {_UNIT}", rf"the past {_UNIT}")
+def _stretch_up_to_today(match: re.Match[str], today: date) -> Period:
+    count = _amount(match) if "amount" in match.groupdict() else 1
+    return Period(today - _step(match["unit"], count), today, "stretch")
+
+
+@_rule("week|month|year", rf"(?<!the )(?<!my ){_WHICH} (?P<unit>weekend|week|month|year)")
+def _adjacent_unit(match: re.Match[str], today: date) -> Period:
+    return _around(today + _step(match["unit"], _direction(match["which"])), match["unit"])
+
+
+@_rule(
+    "last|next|this|day",
+    rf"(?<!the )(?<!my ){_WHICH} (?P<weekday>{_FULL_WEEKDAY}|mon|tues?|wed|thurs?|fri)",
+    rf"(?P<which>on) (?P<weekday>{_FULL_WEEKDAY})(?!,? (?:the )?\d)",
+)
+def _weekday(match: re.Match[str], today: date) -> Period:
+    ahead = _WEEKDAY_NUMBERS[match["weekday"][:3]] - today.weekday()
+    if match["which"] == "on":
+        # Only the tense tells last Friday from next, so it stands for both.
+        last = today + timedelta(ahead % 7)
+        return Period(last - timedelta(7), last, "stretch")
+    offsets = {-1: -(-ahead % 7 or 7), 0: ahead, 1: ahead % 7 or 7}
+    return _around(today + timedelta(offsets[_direction(match["which"])]), "day")
+
+
+@_rule("19|20", rf"(?:{_PREPOSITION}|of) {_YEAR}(?![-/]\d)")
+def _year(match: re.Match[str], today: date) -> Period:
+    return replace(_around(date(int(match["year"]), 1, 1), "year"), relative=False)

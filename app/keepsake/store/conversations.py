@@ -1,0 +1,99 @@
+"""Stored chats, and which memories each reply used."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from datetime import datetime
+
+from keepsake.errors import NotFound
+from keepsake.records import Answer, Conversation, Hit, Memory, Turn
+from keepsake.store import memories, meta
+from keepsake.store.database import Sql
+
+
+def latest_first(sql: Sql) -> list[Conversation]:
+    rows = sql.execute(
+        "SELECT id, title, updated FROM conversations ORDER BY unixepoch(updated, 'subsec') DESC"
+    )
+    return [Conversation(id, title, datetime.fromisoformat(time)) for id, title, time in rows]
+
+
+def begin_turn(sql: Sql, conversation: str, title: str, message: int, time: datetime) -> int:
+    """The turn counts as stopped until it is finished, which is right after a crash too."""
+    sql.execute(
+        "INSERT INTO conversations VALUES (?1, ?2, ?3) ON CONFLICT DO UPDATE SET updated = ?3",
+        [conversation, title, time.isoformat()],
+    )
+    cursor = sql.execute(
+        "INSERT INTO turns (conversation, message, time) VALUES (?, ?, ?)",
+        [conversation, message, time.isoformat()],
+    )
+    return int(cursor.lastrowid or 0)
+
+
+def finish_turn(sql: Sql, turn: int, answer: Answer, shown: Sequence[Hit]) -> None:
+    updated = sql.execute(
+        "UPDATE turns SET reply = ?, abstained = ?, stopped = ? WHERE id = ?",
+        [answer.text, answer.abstained, answer.stopped, turn],
+    )
+    if not updated.rowcount:  # The conversation was deleted while the reply was being written.
+        return
+    hasher = meta.Hasher(sql)
+    uses = [*enumerate(answer.citations), *((None, hit) for hit in shown)]
+    sql.conn.executemany(
+        "INSERT OR IGNORE INTO uses SELECT ?, number, ?, ?, ?, ? FROM memories WHERE id = ?",
+        [
+            (turn, citation, hit.start, hit.end, _digest(hasher, hit.memory), hit.memory.id)
+            for citation, hit in uses
+        ],
+    )
+
+
+def turns(sql: Sql, conversation: str, last: int = -1) -> list[Turn]:
+    """Oldest first; with `last`, only so many from the end."""
+    rows = sql.execute(
+        "SELECT turns.id, turns.time, text, reply, abstained, stopped FROM turns "
+        "JOIN memories ON number = message WHERE conversation = ? ORDER BY turns.id DESC LIMIT ?",
+        [conversation, last],
+    ).fetchall()[::-1]
+    uses = sql.execute(
+        "SELECT turn, memory, start, end, digest FROM uses JOIN turns ON id = turn "
+        "WHERE conversation = ? AND turn >= ? AND citation NOT NULL ORDER BY citation",
+        [conversation, rows[0][0] if rows else 0],
+    ).fetchall()
+    cited = memories.by_number(sql, {use[1] for use in uses})
+    hasher = meta.Hasher(sql)
+    citations: defaultdict[int, list[Hit]] = defaultdict(list)
+    outdated = set()
+    for turn, number, start, end, digest in uses:
+        memory = cited[number]
+        edited = digest != _digest(hasher, memory)
+        if edited or memory.trashed:
+            outdated.add(turn)
+        # After an edit the old offsets would point at the wrong words.
+        citations[turn].append(Hit(memory, *((0, len(memory.text)) if edited else (start, end))))
+    return [
+        Turn(
+            datetime.fromisoformat(time),
+            Answer(message, reply, bool(abstained), tuple(citations[turn]), bool(stopped)),
+            outdated=turn in outdated,
+        )
+        for turn, time, message, reply, abstained, stopped in rows
+    ]
+
+
+def rename(sql: Sql, conversation: str, title: str) -> None:
+    query = "UPDATE conversations SET title = ? WHERE id = ?"
+    if not sql.execute(query, [title, conversation]).rowcount:
+        raise NotFound(f"There is no conversation with the id {conversation!r}.")
+
+
+def delete(sql: Sql, conversation: str) -> list[int]:
+    """Returns the numbers of the memories that were the person's messages."""
+    rows = sql.execute("SELECT message FROM turns WHERE conversation = ?", [conversation])
+    messages = [number for (number,) in rows]
+    sql.execute("DELETE FROM conversations WHERE id = ?", [conversation])
+    return messages
+
+
+def _digest(hasher: meta.Hasher, memory: Memory) -> bytes:
+    return hasher(memory.text, memory.author, memories.to_column(memory.time))

@@ -1,0 +1,106 @@
+"""Which memories a `Filter` selects, and the values there are to filter by."""
+
+import json
+import os
+from collections import Counter
+from collections.abc import Callable
+from datetime import date
+from typing import Any
+
+from keepsake.records import ME, Facets, Filter
+from keepsake.store import people
+from keepsake.store.database import Sql
+
+_FACET_VALUES = 200
+
+
+def ids(sql: Sql, where: Filter) -> list[str]:
+    """Newest first; memories without a time come last."""
+    return _column(sql, "id", where)
+
+
+def numbers(sql: Sql, where: Filter) -> list[int]:
+    return _column(sql, "number", where)
+
+
+def count(sql: Sql, where: Filter) -> int:
+    condition, parameters = _condition(sql, where)
+    query = f"SELECT count(*) FROM memories WHERE {condition}"
+    return int(sql.execute(query, parameters).fetchone()[0])
+
+
+def any_memories(sql: Sql) -> bool:
+    """The trash included."""
+    return bool(sql.execute("SELECT EXISTS (SELECT 1 FROM memories)").fetchone()[0])
+
+
+def facets(sql: Sql) -> Facets:
+    def counts(value: str, tables: str = "memories") -> dict[Any, int]:
+        return dict(
+            sql.execute(
+                f"SELECT {value}, count(*) FROM {tables} WHERE +trashed = 0 AND {value} NOT NULL "
+                f"GROUP BY 1 ORDER BY 2 DESC, 1 LIMIT {_FACET_VALUES}"
+            )
+        )
+
+    is_me = people.recogniser(sql)
+    authors: Counter[str] = Counter()
+    for author, address, memories in people.authors(sql):
+        authors[ME if is_me(author, address) else author] += memories
+    return Facets(
+        kinds=counts("kind"),
+        people=dict(authors.most_common(_FACET_VALUES)),
+        tags=counts("value", "memories, json_each(tags)"),
+        places=counts("place"),
+    )
+
+
+def under(column: str, path: str) -> tuple[str, list[str]]:
+    """A condition for paths at or below `path`, as a range so that it can use an index."""
+    folder = path.rstrip(os.sep)
+    bounds = [folder + os.sep, folder + chr(ord(os.sep) + 1)]
+    return f"({column} = ? OR {column} >= ? AND {column} < ?)", [path, *bounds]
+
+
+def _column(sql: Sql, name: str, where: Filter) -> list[Any]:
+    condition, parameters = _condition(sql, where)
+    query = f"SELECT {name} FROM memories WHERE {condition} ORDER BY instant DESC, number DESC"
+    return [value for (value,) in sql.execute(query, parameters)]
+
+
+def _condition(sql: Sql, where: Filter) -> tuple[str, list[Any]]:
+    clauses = ["trashed = ?"]
+    parameters: list[Any] = [where.trashed]
+
+    def require(clause: str, *values: Any) -> None:
+        clauses.append(clause)
+        parameters.extend(values)
+
+    if where.kinds:
+        require("kind IN (SELECT value FROM json_each(?))", json.dumps(where.kinds))
+    if where.pinned:
+        require("pinned")
+    if where.since:
+        require("substr(time, 1, 10) >= ?", date.isoformat(where.since))
+    if where.until:
+        require("substr(time, 1, 10) <= ?", date.isoformat(where.until))
+    if where.source:
+        clause, bounds = under("path", where.source)
+        require(f"file IN (SELECT id FROM files WHERE {clause})", *bounds)
+    # These are matched in Python because SQLite folds the case of ASCII letters only.
+    if where.person:
+        _define(sql, "is_person", people.matcher(sql, where.person))
+        require("author NOT NULL AND is_person(author, address)")
+    if where.tag:
+        tag = where.tag.lstrip("#").casefold() + "/"
+        _define(sql, "is_tag", lambda value: f"{value.casefold()}/".startswith(tag))
+        require("EXISTS (SELECT 1 FROM json_each(tags) WHERE is_tag(value))")
+    if where.place:
+        place = where.place.casefold()
+        _define(sql, "is_place", lambda value: place in value.casefold())
+        require("place NOT NULL AND is_place(place)")
+    return " AND ".join(clauses), parameters
+
+
+def _define(sql: Sql, name: str, function: Callable[..., bool]) -> None:
+    sql.conn.create_function(name, -1, function)

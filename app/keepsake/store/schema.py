@@ -1,0 +1,260 @@
+"""The vault's format, as migrations. Append new ones; never change one that was released."""
+
+import secrets
+
+from sqlite_utils import Database, Migrations
+
+FORMAT_VERSION = 1
+TOKENIZER = "porter unicode61 remove_diacritics 2"
+
+migrations = Migrations("keepsake")
+
+# Whatever is derived from a memory cascades from its row, so erasing the row takes it all along.
+# AUTOINCREMENT stops ids being used again, which the indexes outside SQLite rely on.
+_FIRST_TABLES = f"""
+CREATE TABLE meta (key TEXT PRIMARY KEY, value) WITHOUT ROWID;
+
+CREATE TABLE settings (key TEXT PRIMARY KEY, value TEXT NOT NULL) WITHOUT ROWID;
+
+CREATE TABLE sources (
+    id INTEGER PRIMARY KEY,
+    path TEXT NOT NULL UNIQUE,
+    imported TEXT NOT NULL,
+    finished INTEGER NOT NULL
+);
+
+CREATE TABLE files (
+    id INTEGER PRIMARY KEY,
+    path TEXT NOT NULL UNIQUE,
+    -- Size and modification time when it was last read to its end.
+    stamp TEXT,
+    records INTEGER NOT NULL DEFAULT 0
+);
+
+CREATE TABLE problems (
+    path TEXT NOT NULL,
+    position TEXT,
+    cause TEXT NOT NULL,
+    skipped INTEGER NOT NULL
+);
+
+CREATE INDEX problems_by_path ON problems (path);
+
+CREATE TABLE memories (
+    number INTEGER PRIMARY KEY AUTOINCREMENT,
+    id TEXT NOT NULL UNIQUE,
+    -- The vault's revision when this row last changed, so that readers can catch up.
+    revision INTEGER NOT NULL,
+    created TEXT NOT NULL,
+    file INTEGER REFERENCES files (id),
+    source_id TEXT,
+    kind TEXT NOT NULL,
+    time TEXT,
+    time_origin TEXT NOT NULL,
+    -- For ordering only: a time without an offset counts as UTC.
+    instant REAL GENERATED ALWAYS AS (unixepoch(time, 'subsec')) STORED,
+    author TEXT,
+    address TEXT,
+    thread TEXT,
+    tier TEXT NOT NULL DEFAULT 'buffer' CHECK (tier IN ('buffer', 'active', 'cold')),
+    pinned INTEGER NOT NULL DEFAULT 0,
+    trashed INTEGER NOT NULL DEFAULT 0,
+    weight REAL NOT NULL DEFAULT 1,
+    -- Why it states nothing worth citing, such as 'question'. It is kept, and ranked last.
+    noise TEXT,
+    edited TEXT NOT NULL DEFAULT '[]',
+    recipients TEXT NOT NULL DEFAULT '[]',
+    title TEXT,
+    place TEXT,
+    entities TEXT NOT NULL DEFAULT '[]',
+    tags TEXT NOT NULL DEFAULT '[]',
+    caption TEXT,
+    description TEXT,
+    ocr TEXT,
+    text TEXT NOT NULL
+);
+
+CREATE INDEX memories_by_time ON memories (trashed, instant, number, id);
+
+CREATE INDEX memories_by_revision ON memories (revision);
+
+CREATE INDEX memories_by_file ON memories (file);
+
+-- Keyed hashes of every record ever imported. A row whose memory is gone is its tombstone.
+CREATE TABLE import_keys (
+    identity BLOB NOT NULL,
+    content BLOB NOT NULL,
+    memory INTEGER REFERENCES memories (number) ON DELETE SET NULL,
+    PRIMARY KEY (identity, content)
+) WITHOUT ROWID;
+
+CREATE INDEX import_keys_by_memory ON import_keys (memory);
+
+CREATE TABLE thumbnails (
+    memory INTEGER PRIMARY KEY REFERENCES memories (number) ON DELETE CASCADE,
+    image BLOB NOT NULL
+);
+
+CREATE TABLE mentioned_days (
+    memory INTEGER NOT NULL REFERENCES memories (number) ON DELETE CASCADE,
+    first_day TEXT NOT NULL,
+    last_day TEXT NOT NULL,
+    PRIMARY KEY (memory, first_day, last_day)
+) WITHOUT ROWID;
+
+CREATE INDEX mentioned_days_by_day ON mentioned_days (first_day, last_day);
+
+CREATE TABLE passages (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    memory INTEGER NOT NULL REFERENCES memories (number) ON DELETE CASCADE,
+    start INTEGER NOT NULL,
+    end INTEGER NOT NULL,
+    page INTEGER,
+    second REAL,
+    traits INTEGER NOT NULL
+);
+
+CREATE INDEX passages_by_memory ON passages (memory);
+
+CREATE VIRTUAL TABLE words USING fts5 (body, about, people, tokenize = '{TOKENIZER}');
+
+INSERT INTO words (words, rank) VALUES ('secure-delete', 1);
+
+CREATE VIRTUAL TABLE word_uses USING fts5vocab (words, instance);
+
+CREATE TRIGGER passage_deleted AFTER DELETE ON passages
+BEGIN DELETE FROM words WHERE rowid = old.id; END;
+
+CREATE TABLE unembedded (
+    passage INTEGER PRIMARY KEY REFERENCES passages (id) ON DELETE CASCADE
+);
+
+CREATE TABLE vectors (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    passage INTEGER NOT NULL UNIQUE REFERENCES passages (id) ON DELETE CASCADE,
+    -- Little-endian float16, of unit length, by the embedder named in meta.
+    vector BLOB NOT NULL
+);
+
+CREATE TABLE summaries (
+    id INTEGER PRIMARY KEY,
+    created TEXT NOT NULL,
+    text TEXT NOT NULL
+);
+
+CREATE TABLE summary_sources (
+    memory INTEGER NOT NULL REFERENCES memories (number) ON DELETE CASCADE,
+    summary INTEGER NOT NULL REFERENCES summaries (id) ON DELETE CASCADE,
+    PRIMARY KEY (memory, summary)
+) WITHOUT ROWID;
+
+CREATE TRIGGER summary_source_deleted AFTER DELETE ON summary_sources
+BEGIN DELETE FROM summaries WHERE id = old.summary; END;
+
+CREATE TABLE facts (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    subject TEXT NOT NULL,
+    attribute TEXT NOT NULL,
+    value TEXT NOT NULL,
+    valid_from TEXT,
+    valid_to TEXT,
+    status TEXT NOT NULL CHECK (status IN ('current', 'superseded', 'minority', 'archived'))
+);
+
+CREATE TABLE fact_quotes (
+    memory INTEGER NOT NULL REFERENCES memories (number) ON DELETE CASCADE,
+    fact INTEGER NOT NULL REFERENCES facts (id) ON DELETE CASCADE,
+    quote TEXT NOT NULL,
+    PRIMARY KEY (memory, fact)
+) WITHOUT ROWID;
+
+CREATE INDEX fact_quotes_by_fact ON fact_quotes (fact);
+
+CREATE TRIGGER last_quote_deleted AFTER DELETE ON fact_quotes
+WHEN NOT EXISTS (SELECT 1 FROM fact_quotes WHERE fact = old.fact)
+BEGIN DELETE FROM facts WHERE id = old.fact; END;
+
+CREATE TABLE topics (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    parent INTEGER REFERENCES topics (id) ON DELETE CASCADE,
+    level TEXT NOT NULL CHECK (level IN ('domain', 'category', 'trace')),
+    name TEXT NOT NULL,
+    weight REAL NOT NULL DEFAULT 1,
+    vector BLOB
+);
+
+CREATE TABLE topic_memories (
+    memory INTEGER PRIMARY KEY REFERENCES memories (number) ON DELETE CASCADE,
+    topic INTEGER NOT NULL REFERENCES topics (id) ON DELETE CASCADE
+);
+
+CREATE TABLE history (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    time TEXT NOT NULL,
+    actor TEXT NOT NULL,
+    action TEXT NOT NULL,
+    -- A keyed hash of the content, which can therefore be erased without breaking the chain.
+    digest BLOB NOT NULL,
+    chain BLOB NOT NULL
+);
+
+CREATE TABLE history_content (
+    entry INTEGER PRIMARY KEY REFERENCES history (id),
+    memory INTEGER REFERENCES memories (number) ON DELETE CASCADE,
+    content TEXT NOT NULL
+);
+
+CREATE INDEX history_content_by_memory ON history_content (memory);
+
+CREATE TABLE conversations (
+    id TEXT PRIMARY KEY,
+    title TEXT NOT NULL,
+    updated TEXT NOT NULL
+) WITHOUT ROWID;
+
+-- The person's message is a memory. The reply is kept only here, so it is never evidence.
+CREATE TABLE turns (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    conversation TEXT NOT NULL REFERENCES conversations (id) ON DELETE CASCADE,
+    message INTEGER NOT NULL REFERENCES memories (number) ON DELETE CASCADE,
+    time TEXT NOT NULL,
+    reply TEXT NOT NULL DEFAULT '',
+    abstained INTEGER NOT NULL DEFAULT 0,
+    stopped INTEGER NOT NULL DEFAULT 1,
+    feedback INTEGER
+);
+
+CREATE INDEX turns_by_conversation ON turns (conversation);
+
+CREATE INDEX turns_by_message ON turns (message);
+
+-- Every memory that a reply was shown. Those it cites have a rank.
+CREATE TABLE uses (
+    turn INTEGER NOT NULL REFERENCES turns (id) ON DELETE CASCADE,
+    memory INTEGER NOT NULL REFERENCES memories (number) ON DELETE CASCADE,
+    citation INTEGER,
+    start INTEGER NOT NULL,
+    end INTEGER NOT NULL,
+    -- A keyed hash of what the memory said then.
+    digest BLOB NOT NULL,
+    PRIMARY KEY (turn, memory)
+) WITHOUT ROWID;
+
+CREATE INDEX uses_by_memory ON uses (memory);
+
+CREATE TRIGGER used_memory_erased BEFORE DELETE ON memories
+BEGIN
+    UPDATE turns SET reply = '' WHERE id IN (SELECT turn FROM uses WHERE memory = old.number);
+END;
+"""
+
+
+@migrations()
+def m001_first_tables(db: Database) -> None:
+    # One statement at a time: executescript would commit the migration's transaction.
+    for statement in _FIRST_TABLES.split(";\n\n"):
+        db.execute(statement)
+    db.table("meta").insert_all(
+        [{"key": "secret", "value": secrets.token_bytes(32)}, {"key": "revision", "value": 0}]
+    )
+    db.execute("PRAGMA user_version = 1")

@@ -1,0 +1,163 @@
+"""The public API. The window and the command line call nothing below it."""
+
+import os
+from collections.abc import Callable, Iterable
+from dataclasses import replace
+from datetime import datetime
+from pathlib import Path
+from typing import Self
+
+from keepsake import paths
+from keepsake.api import sample_life
+from keepsake.api.chats import Chats
+from keepsake.api.core import Core
+from keepsake.api.me import Me
+from keepsake.api.memories import Memories
+from keepsake.api.settings import Settings
+from keepsake.api.sources import Sources
+from keepsake.chat.answering import Answerer
+from keepsake.errors import Cancelled, KeepsakeError, ModelError
+from keepsake.ingest import writing
+from keepsake.ingest.importer import Importer
+from keepsake.jobs import Job
+from keepsake.models import Models
+from keepsake.recall.search import Query
+from keepsake.records import (
+    EVERYTHING,
+    STAGES,
+    Answer,
+    Changes,
+    Filter,
+    Hit,
+    ImportReport,
+    Memory,
+    Record,
+)
+from keepsake.store import memories
+from keepsake.store.database import Database
+
+
+class Vault:
+    """One person's memories. Any thread may call it, and several processes may open it."""
+
+    def __init__(
+        self,
+        folder: str | Path | None = None,
+        *,
+        passphrase: str | None = None,
+        models: Models | None = None,
+    ) -> None:
+        self.folder = Path(folder or paths.vault_folder()).expanduser().resolve()
+        self.models = models or Models()
+        self._owns_models = models is None
+        self._database = Database(self.folder, passphrase or os.environ.get("KEEPSAKE_PASSPHRASE"))
+        self._core = Core(self._database, self.models)
+        self._answerer = Answerer(self._core.search, self.models)
+        self.memories = Memories(self._core)
+        self.chats = Chats(self._core, self._answerer)
+        self.sources = Sources(self._database)
+        self.me = Me(self._database)
+        self.settings = Settings(self._database)
+        self.sample_questions = sample_life.questions(self._database)
+
+    @classmethod
+    def demo(cls, folder: str | Path | None = None, *, models: Models | None = None) -> Self:
+        """A separate vault that holds an invented life. Its vectors are left to `index`."""
+        vault = cls(folder or paths.vault_folder("demo"), models=models)
+        try:
+            sample_life.move_in(vault._database)
+        except BaseException:
+            vault.close()
+            raise
+        vault.sample_questions = sample_life.questions(vault._database)
+        return vault
+
+    @property
+    def is_demo(self) -> bool:
+        return bool(self.sample_questions)
+
+    def import_paths(
+        self,
+        paths: str | Path | Iterable[str | Path],
+        *,
+        defer: Iterable[str] = (),
+        job: Job | None = None,
+    ) -> ImportReport:
+        job = job or Job()
+        deferred = set(writing.one_or_many(defer))
+        if unknown := deferred - set(STAGES):
+            raise KeepsakeError(f"{min(unknown)!r} is not one of the stages: {', '.join(STAGES)}.")
+        roots = dict.fromkeys(Path(p).expanduser().resolve() for p in writing.one_or_many(paths))
+        report = Importer(self._database, job).run(list(roots))
+        if "vectors" in deferred or report.cancelled:
+            return report
+        try:
+            self.index(job)
+        except Cancelled:
+            return replace(report, cancelled=True)
+        except ModelError as error:
+            job.notice(f"{error} Until it can be loaded, the import is found by its words only.")
+        return report
+
+    def index(self, job: Job | None = None) -> None:
+        """Computes the vectors that are missing."""
+        self._core.index(job or Job())
+
+    def unindexed(self) -> int:
+        return self._core.unindexed()
+
+    def keep_index(self) -> None:
+        """Runs Chroma until `close`, which spares a large vault holding its vectors in memory."""
+        self._core.keep_index()
+
+    def remember(self, text: str, *, time: datetime | None = None) -> Memory:
+        time = writing.checked_time(time) or datetime.now().astimezone().replace(microsecond=0)
+        with self._database.write() as sql:
+            return memories.get(sql, writing.add_typed(sql, Record(text, time=time)))
+
+    def search(
+        self,
+        query: str,
+        k: int = 10,
+        *,
+        deep: bool = False,
+        where: Filter = EVERYTHING,
+        now: datetime | None = None,
+        job: Job | None = None,
+    ) -> list[Hit]:
+        if k < 1:
+            raise KeepsakeError("The number of hits must be at least 1.")
+        today = (now or datetime.now()).date()
+        return self._core.search(Query(query, k, where, today), job or Job(), deep)
+
+    def ask(
+        self,
+        question: str,
+        *,
+        short: bool = False,
+        now: datetime | None = None,
+        on_text: Callable[[str], None] | None = None,
+        job: Job | None = None,
+    ) -> Answer:
+        answer, _ = self._answerer.answer(
+            writing.checked_text(question), job or Job(), on_text, now=now, short=short
+        )
+        return answer
+
+    def undo(self, changes: Changes) -> Changes:
+        with self._database.write() as sql:
+            return writing.undo(sql, changes)
+
+    def version(self) -> int:
+        return self._database.version()
+
+    def close(self) -> None:
+        if self._owns_models:
+            self.models.close()
+        self._core.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()

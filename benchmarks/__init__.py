@@ -1,0 +1,1 @@
+"""Measurements of Keepsake against baselines in the same run. See docs/benchmarks.md."""
