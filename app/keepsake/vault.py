@@ -15,7 +15,7 @@ from keepsake.api.me import Me
 from keepsake.api.memories import Memories
 from keepsake.api.settings import Settings
 from keepsake.api.sources import Sources
-from keepsake.chat.answering import Answerer
+from keepsake.chat.answering import Answerer, Request
 from keepsake.errors import Cancelled, KeepsakeError, ModelError
 from keepsake.ingest import writing
 from keepsake.ingest.importer import Importer
@@ -52,7 +52,7 @@ class Vault:
         self._owns_models = models is None
         self._database = Database(self.folder, passphrase or os.environ.get("KEEPSAKE_PASSPHRASE"))
         self._core = Core(self._database, self.models)
-        self._answerer = Answerer(self._core.search, self.models)
+        self._answerer = Answerer(self._core.search, self._core.is_mine, self.models)
         self.memories = Memories(self._core)
         self.chats = Chats(self._core, self._answerer)
         self.sources = Sources(self._database)
@@ -139,10 +139,9 @@ class Vault:
         on_text: Callable[[str], None] | None = None,
         job: Job | None = None,
     ) -> Answer:
-        answer, _ = self._answerer.answer(
-            writing.checked_text(question), job or Job(), on_text, now=now, short=short
-        )
-        return answer
+        today = (now or datetime.now()).date()
+        request = Request(writing.checked_text(question), job or Job(), on_text, today, short)
+        return self._answerer.answer(request)[0]
 
     def undo(self, changes: Changes) -> Changes:
         with self._database.write() as sql:

@@ -7,11 +7,11 @@ from datetime import datetime
 
 from keepsake.api.core import Core
 from keepsake.chat import intent
-from keepsake.chat.answering import Answerer
+from keepsake.chat.answering import Answerer, Request
 from keepsake.ingest import writing
 from keepsake.jobs import Job
 from keepsake.records import Answer, Changes, Conversation, Record, Turn
-from keepsake.store import conversations
+from keepsake.store import conversations, memories
 
 _TURNS_RECALLED = 8
 
@@ -49,12 +49,17 @@ class Chats:
             earlier = conversations.turns(sql, conversation_id, last=_TURNS_RECALLED)
             number = writing.add_typed(sql, record, noise=intent.noise(message))
             turn = conversations.begin_turn(sql, conversation_id, title, number, now)
+            stored_as = memories.get(sql, number).id
         answer, shown = self._answerer.answer(
-            message, job or Job(), on_text, now=now, earlier=earlier, stored_as=number
+            Request(message, job or Job(), on_text, earlier=earlier, stored_as=stored_as)
         )
         with self._database.write() as sql:
             conversations.finish_turn(sql, turn, answer, shown)
         return answer
+
+    def warm(self, job: Job | None = None) -> None:
+        """Loads the chat model and has it read its instructions, to shorten the first wait."""
+        self._answerer.warm(job or Job())
 
     def rename(self, conversation_id: str, title: str) -> None:
         with self._database.write() as sql:

@@ -9,8 +9,8 @@ from keepsake.ingest.embedding import embed_missing
 from keepsake.jobs import Job
 from keepsake.models import Models
 from keepsake.recall.search import Query, Recall
-from keepsake.records import Hit
-from keepsake.store import listing, vectors
+from keepsake.records import Hit, Memory
+from keepsake.store import listing, people, vectors
 from keepsake.store.chroma import ChromaIndex
 from keepsake.store.database import Database
 
@@ -51,6 +51,10 @@ class Core:
             embed_missing(self.database, embedder, Job())
         reranker = self.models.reranker(job) if deep else None
         return self.recall.search(replace(query, embedder=embedder, reranker=reranker))
+
+    def is_mine(self, memory: Memory) -> bool:
+        with self.database.read() as sql:
+            return people.recogniser(sql)(memory.author, memory.address)
 
     def keep_index(self) -> None:
         def catch_up() -> None:

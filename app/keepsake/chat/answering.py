@@ -2,20 +2,133 @@
 
 import time
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
-from datetime import datetime
+from dataclasses import dataclass, field, replace
+from datetime import date
 
 from keepsake.chat import evidence, grounding, intent, prompt
 from keepsake.errors import Cancelled
 from keepsake.jobs import Job
-from keepsake.models import LanguageModel, Message, Models
+from keepsake.models import Models
 from keepsake.recall.search import Query
-from keepsake.records import Answer, Hit, Turn
+from keepsake.records import Answer, Hit, Memory, Turn
 
-Search = Callable[[Query, Job, bool], list[Hit]]
+_EVIDENCE_TOKENS = 420
+_EVIDENCE_TOKENS_ON_GPU = 1500
+
+
+@dataclass(frozen=True, slots=True)
+class Request:
+    message: str
+    job: Job
+    on_text: Callable[[str], None] | None = None
+    today: date = field(default_factory=date.today)
+    short: bool = False
+    # In a conversation: the turns before this one, and the id this message was stored under.
+    earlier: Sequence[Turn] = ()
+    stored_as: str | None = None
 
 
 class Answerer:
-    def __init__(self, search: Search, models: Models) -> None:
+    def __init__(
+        self,
+        search: Callable[[Query, Job, bool], list[Hit]],
+        is_mine: Callable[[Memory], bool],
+        models: Models,
+    ) -> None:
         self._search = search
+        self._is_mine = is_mine
         self._models = models
+
+    def warm(self, job: Job) -> None:
+        self._models.chat(job).warm(prompt.opening(short=False), job)
+
+    def answer(self, request: Request) -> tuple[Answer, list[Hit]]:
+        """The answer, and all the memories that the model was shown."""
+        started = time.perf_counter()
+        first_token: list[float] = []
+
+        def on_text(piece: str) -> None:
+            first_token.append(time.perf_counter())
+            if request.on_text:
+                request.on_text(piece)
+
+        try:
+            answer, shown = self._reply(request, on_text)
+        except Cancelled:
+            answer, shown = Answer(request.message, "", stopped=True), []
+        ended = time.perf_counter()
+        first_ms, ms = (1000 * (moment - started) for moment in ([*first_token, ended][0], ended))
+        return replace(answer, first_token_ms=first_ms, ms=ms), shown
+
+    def _reply(self, request: Request, on_text: Callable[[str], None]) -> tuple[Answer, list[Hit]]:
+        kind = intent.classify(request.message)
+        # Outside a conversation nothing is stored, so a few words can only be something to look up.
+        if kind == "small talk" or (kind == "statement" and request.stored_as):
+            return self._converse(request, on_text), []
+        leading_up = _leading_up_to(request)
+        topic = " ".join([request.message, *(turn.answer.question for turn in leading_up[::-1])])
+        hits = self._recall(request, topic, leading_up)
+        if not evidence.bears_on(topic, hits, self._models, request.job):
+            if intent.is_general(topic):
+                return self._converse(request, on_text), []
+            on_text(prompt.NOT_FOUND)
+            return Answer(request.message, prompt.NOT_FOUND, abstained=True), []
+
+        model = self._models.chat(request.job)
+        lines = {hit: evidence.line(hit, self._is_mine(hit.memory)) for hit in hits}
+        budget = _EVIDENCE_TOKENS_ON_GPU if model.on_gpu else _EVIDENCE_TOKENS
+        shown = evidence.select(hits, lambda hit: model.count_tokens(lines[hit]), budget)
+        shown_lines = [lines[hit] for hit in shown]
+        draft = prompt.Prompt(request.message, shown_lines, leading_up, request.short)
+        completion = model.generate(
+            draft.fitted(model), max_tokens=draft.reply_tokens, on_text=on_text, job=request.job
+        )
+        text = completion.text.strip()
+        abstained = grounding.declines(text)
+        cited = [] if abstained or not text else grounding.supporting(text, topic, shown_lines)
+        citations = tuple(shown[position] for position in cited)
+        return Answer(
+            request.message, text, abstained, citations, completion.stopped, completion.prompt_tokens
+        ), shown
+
+    def _recall(self, request: Request, topic: str, leading_up: Sequence[Turn]) -> list[Hit]:
+        query = Query(topic, today=request.today, evidence_only=True)
+        hits = self._search(query, request.job, True)
+        if leading_up:
+            # "And when was that?" is about what the last answer cited, wherever that ranks now.
+            best = hits[0].score if hits else 0.0
+            cited = leading_up[-1].answer.citations
+            found = {hit.memory.id: hit for hit in hits}
+            carried = {
+                hit.memory.id: replace(found.get(hit.memory.id, hit), score=best)
+                for hit in cited[:2]
+                if not hit.memory.trashed
+            }
+            hits = [*carried.values(), *(hit for hit in hits if hit.memory.id not in carried)]
+        return [hit for hit in hits if hit.memory.id != request.stored_as]
+
+    def _converse(self, request: Request, on_text: Callable[[str], None]) -> Answer:
+        model = self._models.chat(request.job)
+        draft = prompt.Prompt(request.message, None, request.earlier, short=False)
+        completion = model.generate(
+            draft.fitted(model), max_tokens=draft.reply_tokens, on_text=on_text, job=request.job
+        )
+        return Answer(
+            request.message,
+            completion.text.strip(),
+            stopped=completion.stopped,
+            prompt_tokens=completion.prompt_tokens,
+        )
+
+
+def _leading_up_to(request: Request) -> list[Turn]:
+    """The turns that a follow-up depends on, back to the last one that stood alone."""
+    turns: list[Turn] = []
+    message = request.message
+    for turn in reversed(request.earlier):
+        if not intent.is_follow_up(message):
+            break
+        if intent.classify(turn.answer.question) != "small talk":
+            turns.insert(0, turn)
+            message = turn.answer.question
+    return turns

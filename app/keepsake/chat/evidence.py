@@ -3,13 +3,17 @@
 import re
 from collections.abc import Callable, Sequence
 
+from keepsake.jobs import Job
+from keepsake.models import Models
 from keepsake.recall import periods
+from keepsake.recall.wording import passage_for_model
 from keepsake.records import ASSISTANT, ME, Hit
 
 # A small model answers as well from a few memories as from ten, and reads them far sooner.
 MOST_MEMORIES = 5
 # A memory this much less likely than the best only distracts.
 _SCORE_MARGIN = 3.0
+_UNRELATED = -10.0
 _LONGEST_LABEL = 100
 
 
@@ -47,3 +51,9 @@ def with_dates_resolved(hit: Hit) -> str:
         if period.relative and not period.yearless and period.grain != "stretch":
             text = f"{text[: period.end]} ({periods.describe(period)}){text[period.end :]}"
     return text
+
+
+def bears_on(question: str, hits: Sequence[Hit], models: Models, job: Job) -> bool:
+    """Whether anything found is about the question at all. Given only noise, a model invents."""
+    texts = [passage_for_model(hit.memory, hit.start, hit.end) for hit in hits[:MOST_MEMORIES]]
+    return bool(texts) and models.reranker(job).score(question, texts).max() > _UNRELATED

@@ -2,9 +2,16 @@
 
 from collections.abc import Sequence
 
-from keepsake.models import Message
+from dataclasses import dataclass, replace
+
+from keepsake.errors import ModelError
+from keepsake.models import LanguageModel, Message
+from keepsake.records import Turn
 
 NOT_FOUND = "I can't find that in your memories."
+
+_LONGEST_MESSAGE = 6000
+_LONGEST_EARLIER = 400
 
 _SYSTEM = (
     "You are Keepsake, a friendly assistant that remembers the user's life from their notes, mail "
@@ -49,3 +56,49 @@ def opening(short: bool) -> list[Message]:
             Message("assistant", "That sounds like fun! I'll remember that you joined a choir."),
         ]
     return messages
+
+
+@dataclass(frozen=True, slots=True)
+class Prompt:
+    message: str
+    # The evidence, best first; None when the message is not a question about the memories.
+    lines: Sequence[str] | None
+    earlier: Sequence[Turn]
+    short: bool
+
+    @property
+    def reply_tokens(self) -> int:
+        return 32 if self.short else 400 if self.lines is None else 200
+
+    def fitted(self, model: LanguageModel) -> list[Message]:
+        """Within the context, reply included. What goes first: old turns, evidence, the message."""
+        room = model.context_size - min(self.reply_tokens, model.context_size // 4)
+        draft = self
+        while model.count_prompt(messages := draft._messages()) > room:
+            if draft.earlier:
+                draft = replace(draft, earlier=draft.earlier[1:])
+            elif draft.lines and len(draft.lines) > 1:
+                draft = replace(draft, lines=draft.lines[:-1])
+            elif len(draft.message) > 100:
+                shorter = min(len(draft.message), _LONGEST_MESSAGE) // 2
+                draft = replace(draft, message=_shortened(draft.message, shorter))
+            else:
+                raise ModelError(f"The context of {model.name} is too small for a question.")
+        return messages
+
+    def _messages(self) -> list[Message]:
+        messages = opening(self.short)
+        for turn in self.earlier:
+            # A reply that rested on a memory since corrected would only be repeated.
+            reply = "" if turn.outdated else turn.answer.text
+            messages += [
+                Message("user", _shortened(turn.answer.question, _LONGEST_EARLIER)),
+                Message("assistant", _shortened(reply, _LONGEST_EARLIER) or "Let me look."),
+            ]
+        text = _shortened(self.message, _LONGEST_MESSAGE)
+        return [*messages, Message("user", text) if self.lines is None else question(self.lines, text)]
+
+
+def _shortened(text: str, length: int) -> str:
+    """Keeps both ends: after a pasted page, the question comes last."""
+    return text if len(text) <= length else f"{text[: length // 2]} … {text[-length // 2 :]}"

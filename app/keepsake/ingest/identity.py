@@ -1,6 +1,7 @@
 """Telling a new record from one that is known, or from a new version of one."""
 
 from collections import Counter
+from pathlib import Path
 from typing import NamedTuple
 
 from keepsake.recall import english
@@ -29,8 +30,7 @@ class KeyMaker:
         self._repeats_in_file.clear()
 
     def key(self, record: Record) -> Key:
-        time = record.time.isoformat() if record.time and record.time_origin != "file" else None
-        content = self._hash(record.author, time, record.text)
+        content = self._hash(record.author, _moment(record), record.text)
         if record.source_id is not None:
             identity = self._hash("id", record.source_id, record.thread)
             return Key(identity, content, id_reused=self._ordinal(identity) > 0)
@@ -48,6 +48,13 @@ class KeyMaker:
         return self._repeats_in_file[value] - 1
 
 
+def _moment(record: Record) -> str | None:
+    """The same whatever zone it is written in. A file's own time changes when it is copied."""
+    if record.time is None or record.time_origin == "file":
+        return None
+    return str(record.time.timestamp()) if record.time.tzinfo else record.time.isoformat()
+
+
 def is_new_version(record: Record, path: str, known: Memory) -> bool:
     """Whether a record with a known id and new content replaces that memory.
 
@@ -58,7 +65,8 @@ def is_new_version(record: Record, path: str, known: Memory) -> bool:
     same_author = record.author == known.author or "author" in known.edited
     if known.source == path:
         return (same_time and same_author) or _mostly_alike(record.text, known.text)
-    return bool(record.time) and same_time and same_author and _mostly_alike(record.text, known.text)
+    moved = known.source is not None and not Path(known.source).exists()
+    return moved and same_time and same_author and _mostly_alike(record.text, known.text)
 
 
 def _mostly_alike(one: str, other: str) -> bool:

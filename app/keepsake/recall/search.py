@@ -11,7 +11,7 @@ from keepsake.models import Embedder, Reranker
 from keepsake.recall import candidates, ranking, signals, spelling
 from keepsake.recall.layout import Layout
 from keepsake.recall.matching import Matches
-from keepsake.recall.question import Question, understand
+from keepsake.recall.question import understand
 from keepsake.recall.ranking import Depth, Ranker
 from keepsake.recall.signals import Signals
 from keepsake.recall.wording import passage_for_model
@@ -91,10 +91,6 @@ class Recall:
             nearest = self._nearest(sql, vector, count, allowed[layout.owner])
         found = candidates.gather(sql, question, matches, layout, allowed, nearest, count)
         return Signals(question, matches, layout, found, vector) if len(found.numbers) else None
-
-    def understand(self, text: str, today: date) -> Question:
-        with self._database.read() as sql:
-            return understand(text, self._current_layout(sql), today)
 
     def _nearest(self, sql: Sql, vector: Floats, count: int, allowed: Mask) -> Ids:
         # Chroma knows nothing of filters, edits or the trash, so it is asked for extra.
