@@ -85,10 +85,6 @@ class Theme(QObject):
         super().__init__(QApplication.instance())
         self.appearance = "system"
         self.colors = LIGHT
-        QApplication.setStyle("Fusion")
-        font = QFont(_first_installed("Inter") or QApplication.font().family())
-        font.setPixelSize(14)
-        QApplication.setFont(font)
         QApplication.styleHints().colorSchemeChanged.connect(self._apply)
 
     def choose(self, appearance: str) -> None:
@@ -105,6 +101,9 @@ class Theme(QObject):
         self.colors = DARK if scheme == Qt.ColorScheme.Dark else LIGHT
         app = cast(QApplication, self.parent())
         sheet = _style_sheet(self.colors)
+        if not app.styleSheet():
+            app.setStyle("Fusion")
+            app.setFont(_body_font())
         if sheet != app.styleSheet():
             app.setPalette(_palette(self.colors))
             app.setStyleSheet(sheet)
@@ -121,6 +120,12 @@ def colors() -> Colors:
 
 def _first_installed(*families: str) -> str | None:
     return next(filter(QFontDatabase.hasFamily, families), None)
+
+
+def _body_font() -> QFont:
+    font = QFont(_first_installed("Inter") or QApplication.font().family())
+    font.setPixelSize(14)
+    return font
 
 
 def _style_sheet(colors: Colors) -> str:

@@ -48,7 +48,7 @@ class Prose(QTextBrowser):
             f"code, pre {{ background: {colors().hover}; white-space: pre-wrap; }}"
             "h1, h2, h3 { font-size: large; } td, th { padding: 3px 14px 3px 0; }"
         )
-        self.setHtml(_MARKDOWN.render(text))
+        self.setHtml(_MARKDOWN.render(text).rstrip())
 
     def sizeHint(self) -> QSize:
         lines = self.toPlainText().splitlines() or [""]

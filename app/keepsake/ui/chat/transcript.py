@@ -120,7 +120,9 @@ class Transcript(QWidget):
         self._turns: list[Turn] = []
         self._first = 0
         self._list = column(gap=24)
-        self._earlier = Button("Show earlier messages", self._show_earlier, look="quiet")
+        self._earlier = Button(
+            "Show earlier messages", self._show_earlier, look="quiet", name="earlier"
+        )
         self._earlier.hide()
         body = column(self._earlier, self._list, self.live, STRETCH, gap=24)
         area = scrolling(centered(body, margins=(28, 28, 28, 16)))

@@ -40,7 +40,7 @@ class ChatModel(Screen):
         self.error = Callout("modelError", error=True)
         self.download = Button("Download", self._download, look="primary", icon="download")
         self.download.hide()
-        other = Button("Use another model", look="menu", name="otherModel")
+        self.other = other = Button("Use another model", look="menu", name="otherModel")
         other.setMenu(
             menu(
                 other,

@@ -71,6 +71,7 @@ def refill(layout: QBoxLayout, widgets: Iterable[QWidget]) -> None:
             discard(widget)
     for widget in kept:
         layout.addWidget(widget)
+        widget.show()
 
 
 class Flow(QWidget):

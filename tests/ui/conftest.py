@@ -1,0 +1,53 @@
+import gc
+
+import pytest
+
+from keepsake.ui.window import Window
+from tests.ui.driver import Driver
+
+LIFE = [
+    {"text": "The spare key is with Odile at number 14.", "title": "Key", "tags": ["home"],
+     "time": "2024-03-05T14:30:00+01:00"},
+    {"text": "The boiler will cost 2,150 pounds.", "kind": "email", "author": "Sam Reed",
+     "title": "Quote", "time": "2024-02-01T09:00:00"},
+    {"text": "Dinner on Friday at the noodle bar?", "kind": "message", "author": "Ana",
+     "time": "2023-06-10T18:00:00"},
+]  # fmt: skip
+
+
+@pytest.fixture
+def launch(qtbot):
+    """Opens the window on a vault. Garbage is collected as in the app: on this thread only."""
+    windows = []
+
+    def open_window(vault):
+        window = Window(vault)
+        windows.append(window)
+        with qtbot.waitActive(window):
+            window.show()
+        driver = Driver(qtbot, window)
+        driver.until(lambda: driver.shell.place)
+        return driver
+
+    gc.disable()
+    yield open_window
+    for window in windows:
+        window.shut_down()
+        with qtbot.waitSignal(window.destroyed):
+            window.deleteLater()
+    gc.collect(1)
+    gc.enable()
+
+
+@pytest.fixture
+def life(vault, jsonl):
+    """The vault, holding a note, a mail and a message."""
+    vault.import_paths([jsonl(*LIFE)], defer=["vectors"])
+    return vault
+
+
+@pytest.fixture
+def ui(launch, life):
+    driver = launch(life)
+    driver.settle()
+    return driver

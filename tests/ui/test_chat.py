@@ -1,0 +1,153 @@
+import threading
+
+import pytest
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QGuiApplication
+from PySide6.QtWidgets import QLineEdit, QPushButton
+
+from keepsake.errors import ModelError
+from keepsake.ui.chat.transcript import TURNS_AT_A_TIME
+from tests.ui.conftest import LIFE
+
+QUESTION = "Who has the spare key?"
+REPLY = "The spare key is with **Odile** at number 14."
+
+
+@pytest.fixture
+def chat(ui):
+    return ui.shell.chat
+
+
+@pytest.fixture
+def answered(ui, chat, life):
+    life.models.language_model.enqueue(REPLY)
+    ui.say(QUESTION)
+    return chat.transcript.views[0]
+
+
+@pytest.fixture
+def halfway(ui, chat, life, monkeypatch):
+    """A reply that has shown its first words, and goes on when the returned event is set."""
+    go_on, send = threading.Event(), life.chats.send
+
+    def slowly(conversation_id, message, *, on_text, job):
+        job.notice("Using the processor.")
+        return send(
+            conversation_id, message, job=job, on_text=lambda text: (on_text(text), go_on.wait(20))
+        )
+
+    monkeypatch.setattr(life.chats, "send", slowly)
+    life.models.language_model.enqueue(REPLY)
+    ui.say(QUESTION, settle=False)
+    ui.until(lambda: chat.transcript.live.reply.toPlainText())
+    yield go_on
+    go_on.set()
+
+
+def titles(ui):
+    view = ui.shell.conversations.list
+    return [view.item(row).text() for row in range(view.count())]
+
+
+def test_enter_sends_and_shift_enter_breaks_the_line(ui, chat, life):
+    life.models.language_model.enqueue("Noted.")
+    ui.type(chat.composer.box, "I planted bulbs")
+    ui.press(Qt.Key.Key_Return, Qt.KeyboardModifier.ShiftModifier)
+    ui.type(chat.composer.box, "by the shed")
+    ui.press(Qt.Key.Key_Return)
+    (turn,) = life.chats.turns(chat.conversation_id)
+    assert turn.answer.question == "I planted bulbs\nby the shed"
+    assert chat.composer.box.toPlainText() == ""
+
+
+def test_a_reply_is_rendered_and_copied_as_written(ui, answered):
+    assert answered.reply.toPlainText() == REPLY.replace("*", "")
+    ui.click("copy")
+    assert QGuiApplication.clipboard().text() == REPLY
+
+
+def test_a_citation_opens_its_memory_and_an_edit_marks_the_turn(ui, chat, answered):
+    assert answered.remark.isHidden()
+    ui.click(answered.chips[0])
+    text = ui.shell.memories.detail.form.text
+    assert text.isVisible()
+    assert text.extraSelections()[0].cursor.selectedText() == LIFE[0]["text"]
+    text.setPlainText("The spare key is with Bram.")
+    ui.click("chat")
+    assert "has changed since" in chat.transcript.views[0].remark.text()
+
+
+def test_a_reply_streams_once_with_its_notice(ui, chat, halfway):
+    ui.until(lambda: titles(ui) == [QUESTION])
+    assert chat.transcript.live.isVisible()
+    assert chat.transcript.views == []
+    halfway.set()
+    ui.settle()
+    assert (len(chat.transcript.views), chat.transcript.live.isVisible()) == (1, False)
+    assert chat.notice.isVisible()
+
+
+def test_stop_ends_the_reply(ui, chat, halfway):
+    ui.click("send", settle=False)
+    halfway.set()
+    ui.settle()
+    assert chat.transcript.views[0].remark.text() == "Stopped"
+    assert not chat.replying
+
+
+def test_a_reply_stays_in_its_own_conversation(ui, chat, halfway):
+    ui.click("newChat", settle=False)
+    halfway.set()
+    ui.settle()
+    assert (chat.conversation_id, chat.transcript.views) == (None, [])
+    view = ui.shell.conversations.list
+    view.itemClicked.emit(view.item(0))
+    ui.settle()
+    assert chat.transcript.views[0].turn.answer.text == REPLY
+
+
+def test_an_error_is_shown_in_place_and_gives_the_message_back(ui, chat, life, monkeypatch):
+    def offline(*_, **__):
+        raise ModelError("The model could not be downloaded.")
+
+    monkeypatch.setattr(life.models, "chat", offline)
+    ui.say(QUESTION)
+    assert chat.error.label.text() == "The model could not be downloaded."
+    assert chat.composer.box.toPlainText() == QUESTION
+    ui.click(chat.error.button)
+    assert ui.shell.settings.isVisible()
+
+
+def test_renames_and_deletes_a_conversation(ui, chat, life, answered):
+    ui.shell.conversations.rename()
+    ui.dialog().findChild(QLineEdit).setText("Keys")
+    ui.click("confirm")
+    assert titles(ui) == ["Keys"]
+    ui.shell.conversations.delete()
+    ui.click("confirm")
+    assert titles(ui) == life.chats.all() == []
+    assert not chat.transcript.isVisible()
+
+
+def test_a_long_conversation_opens_at_its_end_and_shows_the_rest_on_request(ui, chat, life):
+    conversation = life.chats.start()
+    for number in range(TURNS_AT_A_TIME + 3):
+        life.models.language_model.enqueue("Noted.")
+        life.chats.send(conversation.id, f"I planted {number} bulbs.")
+    ui.shell.open_chat(conversation.id)
+    ui.settle()
+    assert len(chat.transcript.views) == TURNS_AT_A_TIME
+    ui.until(lambda: not chat.transcript.views[-1].visibleRegion().isEmpty())
+    ui.click("earlier")
+    assert len(chat.transcript.views) == TURNS_AT_A_TIME + 3
+
+
+@pytest.mark.real_model
+def test_chats_with_the_real_model(launch, real_vault):
+    real_vault.remember(LIFE[0]["text"])
+    ui = launch(real_vault)
+    ui.say(QUESTION, settle=False)
+    ui.until(lambda: not ui.shell.chat.replying, seconds=900)
+    (view,) = ui.shell.chat.transcript.views
+    assert "key" in view.reply.toPlainText()
+    assert "Odile" in ui.visible(QPushButton, "citation")[0].toolTip()

@@ -1,0 +1,70 @@
+import subprocess
+import sys
+
+import pytest
+from PySide6.QtWidgets import QAbstractButton, QLineEdit, QPushButton, QWidget
+
+
+@pytest.fixture
+def first_run(launch, vault, monkeypatch):
+    # The vaults that the window opens by itself get the fake models too.
+    monkeypatch.setattr("keepsake.vault.Models", lambda: vault.models)
+    return launch(vault)
+
+
+def test_an_empty_vault_welcomes_and_lets_you_just_chat(first_run):
+    assert first_run.shell.welcome.isVisible()
+    first_run.click("justChat")
+    assert first_run.shell.chat.composer.box.hasFocus()
+
+
+def test_a_vault_with_memories_opens_on_chat(ui):
+    assert ui.shell.chat.isVisible()
+    assert ui.visible(QWidget, "demoBanner") == []
+
+
+def test_the_sample_life_is_a_separate_vault_with_a_way_back(first_run, vault):
+    ui = first_run
+    ui.click("trySample")
+    sample = ui.window.vault
+    assert sample.is_demo
+    assert sample.folder.parent == vault.folder.parent
+    assert ui.visible(QWidget, "demoBanner")
+
+    vault.models.language_model.enqueue("A neighbour has it.")
+    ui.click(ui.visible(QPushButton, "sampleQuestion")[0])
+    assert ui.shell.chat.transcript.views[0].turn.answer.question == sample.sample_questions[0]
+
+    ui.click("leaveSample")
+    assert (ui.window.vault.folder, ui.window.vault.memories.count()) == (vault.folder, 0)
+
+
+@pytest.mark.parametrize("place", ["chat", "memories", "sources", "settings"])
+def test_every_control_has_a_name_and_fits_the_smallest_window(ui, place):
+    ui.click(place)
+    if place == "memories":
+        ui.open_row(0)
+    assert all(each.accessibleName() or each.text() for each in ui.visible(QAbstractButton))
+    assert all(each.accessibleName() for each in ui.visible(QLineEdit))
+    assert ui.shell.minimumSizeHint().width() <= ui.window.minimumWidth()
+    assert ui.shell.minimumSizeHint().height() <= ui.window.minimumHeight()
+
+
+def test_the_program_exits_even_while_a_model_is_loading():
+    program = """
+import time
+from PySide6.QtCore import QTimer
+from PySide6.QtWidgets import QApplication
+from keepsake import Vault, ui
+
+vault = Vault()
+vault.models.ready = lambda role: True
+vault.models.load = lambda role, job: time.sleep(600)
+close = vault.close
+vault.close = lambda: (close(), print("closed", flush=True))
+app = QApplication()
+QTimer.singleShot(500, app.closeAllWindows)
+raise SystemExit(ui.run(vault))
+"""
+    result = subprocess.run([sys.executable, "-c", program], capture_output=True, timeout=60)
+    assert (result.returncode, result.stdout.strip()) == (0, b"closed")
