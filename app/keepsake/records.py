@@ -1,6 +1,6 @@
 """The plain, immutable values that every layer shares."""
 
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from datetime import date, datetime
 from typing import Any, Literal, get_args
 
@@ -103,6 +103,7 @@ class Memory:
             "description": self.description,
             "tier": self.tier,
             "pinned": self.pinned,
+            "trashed": self.trashed,
         }
 
 
@@ -175,6 +176,12 @@ class Revision:
     action: str
     before: dict[str, Any]
     after: dict[str, Any]
+
+    def as_json(self) -> dict[str, Any]:
+        def plain(values: dict[str, Any]) -> dict[str, Any]:
+            return {k: v.isoformat() if isinstance(v, datetime) else v for k, v in values.items()}
+
+        return plain(asdict(self)) | {"before": plain(self.before), "after": plain(self.after)}
 
 
 @dataclass(frozen=True, slots=True)

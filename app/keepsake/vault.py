@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import replace
 from datetime import datetime
 from pathlib import Path
-from typing import Self
+from typing import Literal, Self
 
 from keepsake import paths
 from keepsake.api import sample_life
@@ -110,6 +110,15 @@ class Vault:
         """Runs Chroma until `close`, which spares a large vault holding its vectors in memory."""
         self._core.keep_index()
 
+    def warm(
+        self, use: Literal["search", "deep", "chat", "short"] = "chat", job: Job | None = None
+    ) -> None:
+        """Loads all that searching or answering needs, so that the first call is like any other."""
+        job = job or Job()
+        if use in ("chat", "short"):
+            self._answerer.warm(use == "short", job)
+        self._core.search(Query("warm"), job, use != "search")
+
     def remember(self, text: str, *, time: datetime | None = None) -> Memory:
         time = writing.checked_time(time) or datetime.now().astimezone().replace(microsecond=0)
         with self._database.write() as sql:
@@ -121,14 +130,17 @@ class Vault:
         k: int = 10,
         *,
         deep: bool = False,
+        words: bool = False,
         where: Filter = EVERYTHING,
         now: datetime | None = None,
         job: Job | None = None,
     ) -> list[Hit]:
         if k < 1:
             raise KeepsakeError("The number of hits must be at least 1.")
-        today = (now or datetime.now()).date()
-        return self._core.search(Query(query, k, where, today), job or Job(), deep)
+        wanted = Query(query, k, where, (now or datetime.now()).date())
+        if words:
+            return self._core.recall.search(wanted)
+        return self._core.search(wanted, job or Job(), deep)
 
     def ask(
         self,

@@ -57,10 +57,6 @@ class Chats:
             conversations.finish_turn(sql, turn, answer, shown)
         return answer
 
-    def warm(self, job: Job | None = None) -> None:
-        """Loads the chat model and has it read its instructions, to shorten the first wait."""
-        self._answerer.warm(job or Job())
-
     def rename(self, conversation_id: str, title: str) -> None:
         with self._database.write() as sql:
             conversations.rename(sql, conversation_id, writing.checked_text(title).strip())

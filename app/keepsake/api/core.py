@@ -1,21 +1,24 @@
 """What the API's groups share: the open database, its indexes and the models."""
 
 import threading
+import time
 from contextlib import suppress
 from dataclasses import replace
 
-from keepsake.errors import KeepsakeError
+from keepsake.errors import KeepsakeError, ModelError
 from keepsake.ingest.embedding import embed_missing
 from keepsake.jobs import Job
 from keepsake.models import Models
 from keepsake.recall.search import Query, Recall
 from keepsake.records import Hit, Memory
-from keepsake.store import listing, people, vectors
+from keepsake.store import people, vectors
 from keepsake.store.chroma import ChromaIndex
 from keepsake.store.database import Database
 
 # A search embeds this many new passages itself. More are left to `index`, and found by their words.
-_EMBEDDED_BEFORE_SEARCH = 64
+_LARGEST_BACKLOG = 256
+# Offline, every search would otherwise wait for the download to fail.
+_RETRY_SECONDS = 60
 
 
 class Core:
@@ -26,6 +29,7 @@ class Core:
         self.recall = Recall(database, self.chroma)
         self._keeper: threading.Thread | None = None
         self._keeping = Job()
+        self._retry_models_at = 0.0
 
     def unindexed(self) -> int:
         with self.database.read() as sql:
@@ -42,15 +46,23 @@ class Core:
         job.raise_if_cancelled()
 
     def search(self, query: Query, job: Job, deep: bool) -> list[Hit]:
-        """With the models that the depth calls for, loading them first."""
+        """Loads the models that the depth calls for, and goes by words alone if it cannot."""
         with self.database.read() as sql:
-            if not listing.any_memories(sql):
-                return []
-        embedder = self.models.embedder(job)
-        if 0 < self.unindexed() <= _EMBEDDED_BEFORE_SEARCH:
-            embed_missing(self.database, embedder, Job())
-        reranker = self.models.reranker(job) if deep else None
-        return self.recall.search(replace(query, embedder=embedder, reranker=reranker))
+            backlog = vectors.count_missing(sql, self.models.embedder_name, _LARGEST_BACKLOG + 1)
+            has_vectors = vectors.exist(sql, self.models.embedder_name)
+        if backlog > _LARGEST_BACKLOG:
+            job.notice("Some memories are found by their words only, until they are indexed.")
+        embeds_now = 0 < backlog <= _LARGEST_BACKLOG
+        if (has_vectors or embeds_now) and time.monotonic() > self._retry_models_at:
+            try:
+                query = replace(query, embedder=(embedder := self.models.embedder(job)))
+                if embeds_now:
+                    embed_missing(self.database, embedder, Job())
+                query = replace(query, reranker=self.models.reranker(job) if deep else None)
+            except ModelError as error:
+                job.notice(f"{error} Searching without that model.")
+                self._retry_models_at = time.monotonic() + _RETRY_SECONDS
+        return self.recall.search(query)
 
     def is_mine(self, memory: Memory) -> bool:
         with self.database.read() as sql:

@@ -39,8 +39,8 @@ class Answerer:
         self._is_mine = is_mine
         self._models = models
 
-    def warm(self, job: Job) -> None:
-        self._models.chat(job).warm(prompt.opening(short=False), job)
+    def warm(self, short: bool, job: Job) -> None:
+        self._models.chat(job).warm(prompt.opening(short), job)
 
     def answer(self, request: Request) -> tuple[Answer, list[Hit]]:
         """The answer, and all the memories that the model was shown."""

@@ -39,7 +39,7 @@ def _from_digits(spelling: str) -> datetime | None:
         return datetime.fromisoformat("T".join(compact.groups()))
     if epoch := _EPOCH.fullmatch(spelling):
         seconds, *fraction = epoch.groups("")
-        return datetime.fromtimestamp(float(f"{seconds}.{''.join(fraction)}"))
+        return datetime.fromtimestamp(float(f"{seconds}.{''.join(fraction)}")).astimezone()
     return None
 
 

@@ -31,10 +31,16 @@ def use_embedder(sql: Sql, name: str) -> None:
         meta.put(sql, "embedder", name)
 
 
-def count_missing(sql: Sql, name: str) -> int:
+def exist(sql: Sql, name: str) -> bool:
+    """Whether there is any vector by that embedder."""
+    return embedder(sql) == name and bool(sql.execute("SELECT 1 FROM vectors LIMIT 1").fetchall())
+
+
+def count_missing(sql: Sql, name: str, up_to: int = -1) -> int:
     """How many passages have no vector by that embedder."""
     table = "unembedded" if embedder(sql) == name else "passages"
-    return int(sql.execute(f"SELECT count(*) FROM {table}").fetchone()[0])
+    query = f"SELECT count(*) FROM (SELECT 1 FROM {table} LIMIT ?)"
+    return int(sql.execute(query, [up_to]).fetchone()[0])
 
 
 def unembedded(sql: Sql, limit: int) -> list[int]:

@@ -1,0 +1,3 @@
+from keepsake.cli import main
+
+main()

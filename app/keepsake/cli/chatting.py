@@ -1,0 +1,86 @@
+"""`chat`, `demo`, and what plain `keepsake` does."""
+
+import os
+import sys
+from collections.abc import Iterator
+from contextlib import suppress
+from functools import partial
+
+import click
+
+from keepsake.cli import asking, options
+from keepsake.cli.session import Session, pass_session
+from keepsake.cli.terminal import say, warn
+
+_DEMO_QUESTIONS = 3
+
+
+@click.command()
+@click.option("--continue", "resume", is_flag=True, help="Go on with the latest conversation.")
+@options.as_json
+@pass_session
+def chat(session: Session, resume: bool, as_json: bool) -> None:
+    """Chat in the terminal. What you say is remembered."""
+    _chat(session, resume, as_json)
+
+
+@click.command()
+@options.as_json
+@pass_session
+def demo(session: Session, as_json: bool) -> None:
+    """Try Keepsake on an invented life, in a vault of its own."""
+    session.demo = True
+    vault = session.vault
+    if _has_display() and not as_json:
+        open_window_or_chat(session)
+        return
+    warn("This is a sample life. Its people, businesses and events are invented.")
+    with session.job() as job:
+        vault.index(job)
+    if as_json or not sys.stdin.isatty():
+        questions = iter(vault.sample_questions[:_DEMO_QUESTIONS])
+        asking.answer_all(session, questions, as_json, echo=True)
+    else:
+        warn("\n  ".join(["Try asking:", *vault.sample_questions]))
+        _chat(session)
+
+
+def open_window_or_chat(session: Session) -> None:
+    if _has_display():
+        from keepsake import ui
+
+        sys.exit(ui.run(session.vault))
+    warn("There is no display for the window, so this is a chat in the terminal.")
+    _chat(session)
+
+
+def _has_display() -> bool:
+    if sys.platform in ("win32", "darwin"):
+        return "SSH_CONNECTION" not in os.environ
+    return bool(os.environ.get("DISPLAY") or os.environ.get("WAYLAND_DISPLAY"))
+
+
+def _chat(session: Session, resume: bool = False, as_json: bool = False) -> None:
+    chats = session.vault.chats
+    conversation = next(iter(chats.all() if resume else ()), None) or chats.start()
+    if not as_json:
+        for turn in chats.turns(conversation.id)[-3:]:
+            say(f"> {turn.answer.question}\n{turn.answer.text}\n", dim=True)
+    for message in _messages():
+        asking.show_reply(session, partial(chats.send, conversation.id, message), as_json)
+
+
+def _messages() -> Iterator[str]:
+    prompt = ""
+    if sys.stdin.isatty() and sys.stdout.isatty():
+        with suppress(ImportError):  # Importing it gives `input` line editing; Windows has its own.
+            import readline  # noqa: F401
+        warn("Ctrl+C stops a reply. Ctrl+D or /quit leaves.")
+        prompt = "\n> "
+    with suppress(EOFError, KeyboardInterrupt):
+        while (message := input(prompt).strip()) not in ("/quit", "/exit"):
+            if message:
+                yield message
+
+
+COMMANDS = (chat, demo)

@@ -1,0 +1,54 @@
+"""What every command works with: the vault, opened on first use, and a job that shows progress."""
+
+import signal
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from keepsake.cli.terminal import ProgressLine
+from keepsake.jobs import Job
+
+if TYPE_CHECKING:
+    from keepsake.vault import Vault
+
+
+class Session:
+    def __init__(self, folder: Path | None) -> None:
+        self._folder = folder
+        self._vault: Vault | None = None
+        self.demo = False
+        self.progress = ProgressLine()
+
+    @property
+    def vault(self) -> "Vault":
+        if self._vault is None:
+            from keepsake.vault import Vault
+
+            self._vault = Vault.demo(self._folder) if self.demo else Vault(self._folder)
+        return self._vault
+
+    @contextmanager
+    def job(self) -> Iterator[Job]:
+        """Ctrl+C cancels it, which keeps what is done. A second one does not wait."""
+        job = Job(self.progress.show, self.progress.notice)
+
+        def cancel(*_: object) -> None:
+            signal.signal(signal.SIGINT, usual)
+            job.cancel()
+
+        usual = signal.signal(signal.SIGINT, cancel)
+        try:
+            yield job
+        finally:
+            signal.signal(signal.SIGINT, usual)
+            self.progress.clear()
+
+    def close(self) -> None:
+        if self._vault:
+            self._vault.close()
+
+
+pass_session = click.make_pass_decorator(Session)
