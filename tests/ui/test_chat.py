@@ -144,10 +144,10 @@ def test_a_long_conversation_opens_at_its_end_and_shows_the_rest_on_request(ui, 
 
 @pytest.mark.real_model
 def test_chats_with_the_real_model(launch, real_vault):
-    real_vault.remember(LIFE[0]["text"])
+    real_vault.remember("The spare key is in the garden shed.")
     ui = launch(real_vault)
-    ui.say(QUESTION, settle=False)
+    ui.say("Where is the spare key?", settle=False)
     ui.until(lambda: not ui.shell.chat.replying, seconds=900)
     (view,) = ui.shell.chat.transcript.views
-    assert "key" in view.reply.toPlainText()
-    assert "Odile" in ui.visible(QPushButton, "citation")[0].toolTip()
+    assert "shed" in view.reply.toPlainText()
+    assert "garden shed" in ui.visible(QPushButton, "citation")[0].toolTip()

@@ -111,6 +111,12 @@ def test_adds_and_removes_tags(ui, page, key, life):
     assert life.memories.get(key).tags == ("keys, spare",)
 
 
+def test_a_memory_stays_open_when_an_edit_takes_it_out_of_the_list(ui, page, key):
+    ui.pick(page.filters.tag.menu(), "home")
+    ui.click(page.detail.form.tags.widgets[0])
+    assert (ui.listed(), page.detail.memory_id, page.detail.isVisible()) == ([], key, True)
+
+
 def test_pins(ui, page, key):
     ui.click("pin")
     assert page.detail.pin.isChecked()

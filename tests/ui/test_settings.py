@@ -1,6 +1,7 @@
 import time
 
 import pytest
+from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QApplication, QLineEdit
 
 from keepsake import Vault
@@ -34,6 +35,15 @@ def test_the_chosen_appearance_applies_at_once_and_at_the_next_start(ui, launch,
     theme.current().choose("light")
     launch(Vault(bare.folder))
     assert theme.colors() == theme.DARK
+
+
+def test_the_system_appearance_is_followed_unless_one_is_chosen(ui, monkeypatch):
+    hints = QApplication.styleHints()
+    monkeypatch.setattr(hints, "colorScheme", lambda: Qt.ColorScheme.Dark)
+    hints.colorSchemeChanged.emit(Qt.ColorScheme.Dark)
+    assert theme.colors() == theme.DARK
+    ui.click("light")
+    assert theme.colors() == theme.LIGHT
 
 
 def test_chooses_an_offered_model_and_goes_back_to_automatic(ui, bare):

@@ -39,6 +39,15 @@ def test_the_sample_life_is_a_separate_vault_with_a_way_back(first_run, vault):
     assert (ui.window.vault.folder, ui.window.vault.memories.count()) == (vault.folder, 0)
 
 
+def test_importing_into_the_sample_life_asks_first(first_run, jsonl):
+    ui = first_run
+    ui.click("trySample")
+    before = ui.window.vault.memories.count()
+    ui.shell.importer.start([str(jsonl("My own secret."))])
+    ui.click("cancel", ui.dialog())
+    assert ui.window.vault.memories.count() == before
+
+
 @pytest.mark.parametrize("place", ["chat", "memories", "sources", "settings"])
 def test_every_control_has_a_name_and_fits_the_smallest_window(ui, place):
     ui.click(place)

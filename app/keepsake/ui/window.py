@@ -31,7 +31,7 @@ class Window(QMainWindow):
         self.resize(self.screen().availableSize().boundedTo(QSize(1180, 780)))
         self.setAcceptDrops(True)
         self.tasks = Tasks()
-        self._own_folder = vault_folder() if vault.is_demo else vault.folder
+        self._own_folder = vault_folder().resolve() if vault.is_demo else vault.folder
         # The one read on the UI thread: made later, it would show a flash of the wrong colours.
         theme.current().choose(vault.settings.get(theme.SETTING, "system"))
         self._drop_hint = EmptyState("dropHint", "download")
@@ -70,7 +70,7 @@ class Window(QMainWindow):
         self.vault = vault
         # With KEEPSAKE_VAULT naming the sample's own folder, there is no other vault to go to.
         leave = partial(self._switch, partial(Vault, self._own_folder), "your vault")
-        has_own = vault.folder.resolve() != self._own_folder.resolve()
+        has_own = vault.folder != self._own_folder
         self.shell = Shell(vault, self.tasks, leave if has_own else None)
         sample = partial(Vault.demo, _sample_folder(self._own_folder))
         self.shell.sample_requested.connect(partial(self._switch, sample, "the sample life"))
@@ -102,8 +102,10 @@ class Window(QMainWindow):
 
 def _sample_folder(own: Path) -> Path | None:
     """None for the usual place; beside the person's vault if they keep that somewhere else."""
-    usual = own == vault_folder() != vault_folder("sample")
-    return None if usual else own.resolve().with_name(f"{own.resolve().name}-sample")
+    # KEEPSAKE_VAULT makes every name resolve to one folder.
+    overridden = vault_folder("one") == vault_folder("another")
+    usual = not overridden and own == vault_folder().resolve()
+    return None if usual else own.with_name(f"{own.name}-sample")
 
 
 def _dropped_paths(event: QDropEvent) -> list[str]:

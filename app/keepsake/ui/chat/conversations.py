@@ -107,4 +107,5 @@ class Conversations(Screen):
     def _menu_at(self, position: QPoint) -> None:
         if item := self.list.itemAt(position):
             self.list.setCurrentItem(item)
+            self._choose(item)
             self._menu.popup(self.list.viewport().mapToGlobal(position))

@@ -46,6 +46,7 @@ class Prose(QTextBrowser):
             f"p, li {{ line-height: {LINE_HEIGHT}%; }} p {{ margin: 0 0 8px 0; }}"
             f"a {{ color: {colors().accent}; }} blockquote {{ color: {colors().muted}; }}"
             f"code, pre {{ background: {colors().hover}; white-space: pre-wrap; }}"
+            "ul, ol { margin: 0 0 8px 22px; -qt-list-indent: 0; } blockquote { margin-left: 16px; }"
             "h1, h2, h3 { font-size: large; } td, th { padding: 3px 14px 3px 0; }"
         )
         self.setHtml(_MARKDOWN.render(text).rstrip())

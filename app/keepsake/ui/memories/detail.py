@@ -30,6 +30,8 @@ class MemoryDetail(QFrame):
     # The id of the memory it now holds, or still holds after refusing to leave.
     holding = Signal(object)
     refused = Signal()
+    # The person has moved it into the trash, or out of it.
+    moved = Signal()
 
     def __init__(self, workspace: Workspace) -> None:
         super().__init__()
@@ -149,7 +151,10 @@ class MemoryDetail(QFrame):
     def move_to_trash(self) -> None:
         if self.memory_id:
             trash = partial(self._memories.trash, [self.memory_id])
-            self.settle(partial(self._workspace.change, trash))
+            self.settle(partial(self._workspace.change, trash, self.moved.emit))
+
+    def _restore(self, memory_id: str) -> None:
+        self._workspace.change(partial(self._memories.restore, [memory_id]), self.moved.emit)
 
     def _store(self, memory: Memory, draft: Draft) -> None:
         if memory.id == UNSAVED:
@@ -214,7 +219,7 @@ class MemoryDetail(QFrame):
         kind = memory.kind.capitalize() if stored else "New note"
         self._glyph.set_icon(memory.kind)
         # The thread of a message typed in Chat is only an id.
-        thread = memory.thread if memory.source else None
+        thread = memory.thread if memory.source and memory.thread != memory.title else None
         self._context.setText(wording.joined(kind, recipients or thread))
         origin = f"From {PurePath(memory.source).name}" if memory.source else "Written in Keepsake"
         self._origin.setText(wording.joined(origin, "edited by you" if memory.edited else None))
@@ -225,8 +230,8 @@ class MemoryDetail(QFrame):
         for button in (self.pin, self.trash):
             button.setVisible(stored and not memory.trashed)
         if memory.trashed:
-            restore = partial(self._workspace.change, partial(self._memories.restore, [memory.id]))
-            self.in_trash.say("In the trash, and left out of answers.", Action("Restore", restore))
+            restore = Action("Restore", partial(self._restore, memory.id))
+            self.in_trash.say("In the trash, and left out of answers.", restore)
         else:
             self.in_trash.hide()
 

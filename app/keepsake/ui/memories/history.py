@@ -11,7 +11,9 @@ from keepsake.ui.widgets.text import one_line
 
 # How many unchanged words are shown before a change.
 LEAD_IN = 8
-SHOWN_FIELDS = ("title", "text", "time", "author", "place", "tags", "pinned", "trashed")
+SHOWN_FIELDS = ("title", "text", "time", "author", "place", "tags")
+# An action's name says that these changed, unless it is an undo.
+SWITCHES = ("pinned", "trashed")
 ACTIONS = {
     "add": "Written",
     "edit": "Edited",
@@ -35,9 +37,9 @@ class HistoryView(QTextBrowser):
     def show_revisions(self, revisions: list[Revision]) -> None:
         position = self.verticalScrollBar().value()
         self.document().setDefaultStyleSheet(
-            f"p {{ margin: 5px 0 0 0; }} span, s {{ color: {colors().muted}; }}"
+            f"p {{ margin: 3px 0 0 0; }} span, s {{ color: {colors().muted}; }}"
         )
-        self.setHtml("<p></p><hr>".join(map(_entry, revisions)))
+        self.setHtml("<p>&nbsp;</p>".join(map(_entry, revisions)))
         self.verticalScrollBar().setValue(position)
 
 
@@ -46,7 +48,8 @@ def _entry(revision: Revision) -> str:
     actor = "you" if revision.actor == ME else revision.actor
     when = escape(f"by {actor}, {wording.moment(revision.time)}")
     lines = [f"<b>{action}</b> <span>{when}</span>"]
-    for name in filter(revision.after.__contains__, SHOWN_FIELDS):
+    shown = SHOWN_FIELDS + (SWITCHES if revision.action == "undo" else ())
+    for name in (each for each in shown if each in revision.after):
         before, after = map(
             escape, _difference(revision.before.get(name), revision.after.get(name))
         )

@@ -60,6 +60,7 @@ class MemoriesPage(Screen):
         self.search.returnPressed.connect(self._enter_list)
         self.filters.changed.connect(self._find)
         self.list.chosen.connect(self._open)
+        self.detail.moved.connect(self._move_on)
         self.detail.holding.connect(self._follow_detail)
         shortcut("Down", self.search, self._enter_list, focused=True)
         shortcut("Escape", self.search, self.search.clear, focused=True)
@@ -117,23 +118,22 @@ class MemoriesPage(Screen):
     def _show(self, found: _Found) -> None:
         before, self._found = self._found, found
         same_view = before is not None and (before.text, before.where) == (found.text, found.where)
-        old_row = self.list.rows.row_of(self._wanted)
         spans = {each: (hit.start, hit.end) for each, hit in found.hits.items()}
         self.list.painter.set_search(found.text, spans)
         self.list.show_ids(found.ids, keep_place=same_view)
         self.list.select(self._wanted, scroll=before is None)
         self._summarise(found)
-        left_the_list = old_row is not None and self.list.rows.row_of(self._wanted) is None
-        if same_view and left_the_list and not self.detail.has_edits:
-            self._move_on(old_row or 0)
         if self._outdated:
             self._outdated = False
             self._find()
 
-    def _move_on(self, row: int) -> None:
-        """Open whichever memory has taken the place of one that was trashed or restored."""
-        if ids := self.list.rows.ids:
-            self._open(ids[min(row, len(ids) - 1)])
+    def _move_on(self) -> None:
+        """Open the neighbour of a memory that is about to leave the list."""
+        ids, row = self.list.rows.ids, self.list.rows.row_of(self._wanted)
+        if row is None:
+            return
+        if len(ids) > 1:
+            self._open(ids[row + 1 if row + 1 < len(ids) else row - 1])
         else:
             self.detail.close_memory()
 

@@ -10,7 +10,7 @@ from keepsake.records import Memory
 from keepsake.ui import icons, wording
 from keepsake.ui.memories.model import Index, MemoryModel
 from keepsake.ui.theme import colors
-from keepsake.ui.widgets.text import one_line, utf16_length
+from keepsake.ui.widgets.text import one_line, utf16_length, utf16_prefix
 
 ROW_HEIGHT = 82
 LINE_HEIGHT = 18
@@ -63,25 +63,30 @@ class RowPainter(QStyledItemDelegate):
 
     def _draw_snippet(self, painter: QPainter, base: QFont, memory: Memory, area: QRect) -> None:
         font = _font(base, 13)
-        # Wrapping wastes a little of the first line.
-        room = 2 * area.width() - 70
-        text = QFontMetrics(font).elidedText(
-            self._snippet(memory), Qt.TextElideMode.ElideRight, room
+        snippet = self._snippet(memory)
+        # It needs a name: a line does not keep its layout alive, and crashes without it.
+        layout = _lay_out(snippet, font, area.width())
+        head = utf16_prefix(snippet, layout.lineAt(0).textLength())
+        rest = QFontMetrics(font).elidedText(
+            snippet[len(head) :], Qt.TextElideMode.ElideRight, area.width()
         )
-        layout = QTextLayout(text, font)
-        wrapping = QTextOption()
-        wrapping.setWrapMode(QTextOption.WrapMode.WrapAtWordBoundaryOrAnywhere)
-        layout.setTextOption(wrapping)
-        if self._words:
-            layout.setFormats([_mark(match) for match in self._words.finditer(text)])
-        layout.beginLayout()
-        for number in range(2):
-            if (line := layout.createLine()).isValid():
-                line.setLineWidth(area.width())
-                line.setPosition(QPointF(0, number * LINE_HEIGHT))
-        layout.endLayout()
         painter.setPen(QColor(colors().muted))
-        layout.draw(painter, QPointF(area.topLeft()))
+        for number, text in enumerate((head, rest)):
+            marks = [_mark(match) for match in self._words.finditer(text)] if self._words else []
+            corner = QPointF(area.left(), area.top() + number * LINE_HEIGHT)
+            _lay_out(text, font, area.width() + 2).draw(painter, corner, marks)
+
+
+def _lay_out(text: str, font: QFont, width: int) -> QTextLayout:
+    """As much of `text` as fits on one line."""
+    wrapping = QTextOption()
+    wrapping.setWrapMode(QTextOption.WrapMode.WrapAtWordBoundaryOrAnywhere)
+    layout = QTextLayout(text, font)
+    layout.setTextOption(wrapping)
+    layout.beginLayout()
+    layout.createLine().setLineWidth(width)
+    layout.endLayout()
+    return layout
 
 
 def _draw_heading(painter: QPainter, base: QFont, memory: Memory, area: QRect) -> None:

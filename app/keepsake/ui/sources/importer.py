@@ -14,7 +14,7 @@ from keepsake.ui import wording
 from keepsake.ui.identity import ask_who_you_are
 from keepsake.ui.tasks import Lane
 from keepsake.ui.widgets.controls import menu
-from keepsake.ui.widgets.dialogs import ask_for_paths
+from keepsake.ui.widgets.dialogs import Dialog, ask_for_paths
 from keepsake.ui.widgets.feedback import Action, ProgressStrip
 from keepsake.ui.workspace import Workspace
 
@@ -36,7 +36,9 @@ class Importer(QObject):
         return any(Path(path) in batch for batch in self._batches.values())
 
     def menu(self, parent: QWidget) -> QMenu:
-        return menu(parent, {"Files…": self.choose_files, "A folder…": self.choose_folder})
+        return menu(
+            parent, {"Choose files…": self.choose_files, "Choose a folder…": self.choose_folder}
+        )
 
     def choose_files(self) -> None:
         ask_for_paths(self._parent, "Import files", QFileDialog.FileMode.ExistingFiles, self.start)
@@ -45,6 +47,19 @@ class Importer(QObject):
         ask_for_paths(self._parent, "Import a folder", QFileDialog.FileMode.Directory, self.start)
 
     def start(self, paths: Sequence[str]) -> None:
+        if not self._workspace.vault.is_demo:
+            self._begin(paths)
+            return
+        Dialog(
+            self._parent,
+            "Import into the sample life?",
+            "Your files would be mixed with invented memories. To keep them apart, "
+            "go to your own vault first.",
+            verb="Import here",
+            then=partial(self._begin, paths),
+        ).open()
+
+    def _begin(self, paths: Sequence[str]) -> None:
         tasks = self._workspace.tasks
         job = tasks.job(self, self.strip.report, self._workspace.toast.say)
         if not self._batches:
@@ -80,7 +95,7 @@ class Importer(QObject):
 
     def _failed(self, job: Job, error: KeepsakeError) -> None:
         paths = [str(path) for path in self._batches[job]]
-        self._workspace.toast.say(str(error), Action("Try again", partial(self.start, paths)))
+        self._workspace.toast.say(str(error), Action("Try again", partial(self._begin, paths)))
         self._end(job)
 
     def _end(self, job: Job) -> None:

@@ -27,6 +27,10 @@ def utf16_length(text: str) -> int:
     return len(text.encode("utf-16-le", "surrogatepass")) // 2
 
 
+def utf16_prefix(text: str, length: int) -> str:
+    return text.encode("utf-16-le", "replace")[: 2 * length].decode("utf-16-le", "ignore")
+
+
 class Label(QLabel):
     def __init__(self, text: str = "", look: str = "", *, wrap: bool = False) -> None:
         super().__init__(text, textFormat=Qt.TextFormat.PlainText, wordWrap=wrap)
