@@ -51,7 +51,7 @@ def finish_turn(sql: Sql, turn: int, answer: Answer, shown: Sequence[Hit]) -> No
 def turns(sql: Sql, conversation: str, last: int = -1) -> list[Turn]:
     """Oldest first; with `last`, only so many from the end."""
     rows = sql.execute(
-        "SELECT turns.id, turns.time, text, reply, abstained, stopped FROM turns "
+        "SELECT turns.id, turns.time, text, reply, abstained, stopped, feedback FROM turns "
         "JOIN memories ON number = message WHERE conversation = ? ORDER BY turns.id DESC LIMIT ?",
         [conversation, last],
     ).fetchall()[::-1]
@@ -76,9 +76,28 @@ def turns(sql: Sql, conversation: str, last: int = -1) -> list[Turn]:
             datetime.fromisoformat(time),
             Answer(message, reply, bool(abstained), tuple(citations[turn]), bool(stopped)),
             outdated=turn in outdated,
+            id=turn,
+            feedback=feedback,
         )
-        for turn, time, message, reply, abstained, stopped in rows
+        for turn, time, message, reply, abstained, stopped, feedback in rows
     ]
+
+
+def feedback_on(sql: Sql, turn: int) -> int:
+    row = sql.execute("SELECT feedback FROM turns WHERE id = ?", [turn]).fetchone()
+    if row is None:
+        raise NotFound(f"There is no turn with the id {turn!r}.")
+    return int(row[0])
+
+
+def set_feedback(sql: Sql, turn: int, feedback: int) -> None:
+    sql.execute("UPDATE turns SET feedback = ? WHERE id = ?", [feedback, turn])
+
+
+def cited_by(sql: Sql, turn: int) -> list[int]:
+    """The numbers of the memories that the reply cites."""
+    rows = sql.execute("SELECT memory FROM uses WHERE turn = ? AND citation NOT NULL", [turn])
+    return [number for (number,) in rows]
 
 
 def rename(sql: Sql, conversation: str, title: str) -> None:

@@ -178,15 +178,64 @@ CREATE TABLE topics (
     id INTEGER PRIMARY KEY AUTOINCREMENT,
     parent INTEGER REFERENCES topics (id) ON DELETE CASCADE,
     level TEXT NOT NULL CHECK (level IN ('domain', 'category', 'trace')),
-    name TEXT NOT NULL,
-    weight REAL NOT NULL DEFAULT 1,
+    memories INTEGER NOT NULL,
+    -- Rises whenever a memory joins or leaves, anywhere below.
+    revision INTEGER NOT NULL DEFAULT 0,
+    -- The name and the mean vector are NULL while they wait to be worked out again.
+    name TEXT,
     vector BLOB
 );
 
+CREATE INDEX topics_by_parent ON topics (parent, revision);
+
+CREATE INDEX unnamed_topics ON topics (parent) WHERE name IS NULL;
+
+-- Each trace with itself, its category and its domain.
+CREATE VIEW topic_paths (trace, topic) AS
+    SELECT id, id FROM topics
+    UNION ALL SELECT id, parent FROM topics
+    UNION ALL SELECT t.id, c.parent FROM topics AS t JOIN topics AS c ON c.id = t.parent;
+
+-- Only memories that have a vector and are neither trashed nor noise. Triggers keep it so.
 CREATE TABLE topic_memories (
     memory INTEGER PRIMARY KEY REFERENCES memories (number) ON DELETE CASCADE,
-    topic INTEGER NOT NULL REFERENCES topics (id) ON DELETE CASCADE
+    trace INTEGER NOT NULL REFERENCES topics (id) ON DELETE CASCADE
 );
+
+CREATE INDEX topic_memories_by_trace ON topic_memories (trace);
+
+CREATE TABLE unfiled (
+    memory INTEGER PRIMARY KEY REFERENCES memories (number) ON DELETE CASCADE
+);
+
+CREATE TRIGGER memory_left_topic AFTER DELETE ON topic_memories
+BEGIN
+    UPDATE topics SET name = NULL, vector = NULL, memories = memories - 1, revision = revision + 1
+    WHERE id IN (SELECT topic FROM topic_paths WHERE trace = old.trace);
+    DELETE FROM topics
+    WHERE memories = 0 AND id IN (SELECT topic FROM topic_paths WHERE trace = old.trace);
+END;
+
+CREATE TRIGGER memory_embedded AFTER INSERT ON vectors
+BEGIN
+    DELETE FROM topic_memories WHERE memory = (SELECT memory FROM passages WHERE id = new.passage);
+    INSERT OR IGNORE INTO unfiled SELECT number FROM passages JOIN memories ON number = memory
+    WHERE passages.id = new.passage AND NOT trashed AND noise IS NULL;
+END;
+
+CREATE TRIGGER memory_rewritten AFTER DELETE ON passages
+BEGIN DELETE FROM topic_memories WHERE memory = old.memory; END;
+
+CREATE TRIGGER memory_hidden_or_shown AFTER UPDATE OF trashed, noise ON memories
+WHEN new.trashed != old.trashed OR new.noise IS NOT old.noise
+BEGIN
+    DELETE FROM topic_memories WHERE memory = new.number;
+    DELETE FROM unfiled WHERE memory = new.number;
+    INSERT INTO unfiled SELECT new.number WHERE NOT new.trashed AND new.noise IS NULL;
+END;
+
+CREATE TRIGGER embedder_changed AFTER INSERT ON meta WHEN new.key = 'embedder'
+BEGIN DELETE FROM topics; END;
 
 CREATE TABLE history (
     id INTEGER PRIMARY KEY AUTOINCREMENT,
@@ -221,7 +270,7 @@ CREATE TABLE turns (
     reply TEXT NOT NULL DEFAULT '',
     abstained INTEGER NOT NULL DEFAULT 0,
     stopped INTEGER NOT NULL DEFAULT 1,
-    feedback INTEGER
+    feedback INTEGER NOT NULL DEFAULT 0
 );
 
 CREATE INDEX turns_by_conversation ON turns (conversation);
@@ -241,6 +290,19 @@ CREATE TABLE uses (
 ) WITHOUT ROWID;
 
 CREATE INDEX uses_by_memory ON uses (memory);
+
+-- How each answer that cited a memory was received. It outlasts the turn's conversation.
+CREATE TABLE ratings (
+    memory INTEGER NOT NULL REFERENCES memories (number) ON DELETE CASCADE,
+    turn INTEGER NOT NULL,
+    feedback INTEGER NOT NULL,
+    -- The person went on without rating, which counts whenever the feedback is 0.
+    silent INTEGER NOT NULL,
+    PRIMARY KEY (memory, turn)
+) WITHOUT ROWID;
+
+CREATE TRIGGER rebutted_memory_corrected AFTER UPDATE OF text ON memories
+BEGIN DELETE FROM ratings WHERE memory = new.number AND feedback < 0; END;
 
 CREATE TRIGGER used_memory_erased BEFORE DELETE ON memories
 BEGIN
