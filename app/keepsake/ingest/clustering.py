@@ -6,14 +6,15 @@ import numpy as np
 
 from keepsake.store.vectors import Floats, Ids
 
-_ROUNDS = 12
+_ROUNDS = 24
 _SEED_CANDIDATES = 400
 
 
 def groups(directions: Floats, typical: float, largest: int) -> list[Ids]:
     """The positions of unit vectors that belong together, in groups of about the typical size."""
     count = round(len(directions) / typical)
-    found = by_label(_labels(directions, count) if count > 1 else np.zeros(len(directions), int))
+    labels = _labels(directions, count) if count > 1 else np.zeros(len(directions), np.int64)
+    found = by_label(labels)
     return [piece for group in found.values() for piece in _halved(directions, group, largest)]
 
 
@@ -22,15 +23,29 @@ def by_label(labels: Ids) -> dict[int, Ids]:
 
 
 def _labels(directions: Floats, count: int) -> Ids:
-    centres = _seeds(directions, count)
-    labels = (directions @ centres.T).argmax(axis=1)
-    for _ in range(_ROUNDS):
-        sums = np.eye(count, dtype=np.float32)[labels].T @ directions
-        centres = sums / (np.linalg.norm(sums, axis=1, keepdims=True) + 1e-6)
-        earlier, labels = labels, (directions @ centres.T).argmax(axis=1)
-        if np.array_equal(earlier, labels):
+    labels: Ids = (directions @ _seeds(directions, count).T).argmax(axis=1)
+    for turn in range(_ROUNDS):
+        best = _fit(directions, labels, count).argmax(axis=1)
+        if np.array_equal(best, labels):
             break
-    return np.asarray(labels)
+        # A third at a time, or two friends would swap groups for ever.
+        labels[turn % 3 :: 3] = best[turn % 3 :: 3]
+    # A stray or two are no topic: they join their next best.
+    strays = np.bincount(labels, minlength=count) <= 0.3 * len(labels) / count
+    best = np.where(strays, -np.inf, _fit(directions, labels, count)).argmax(axis=1)
+    return np.where(strays[labels], best, labels)
+
+
+def _fit(directions: Floats, labels: Ids, count: int) -> Floats:
+    """The cosine between each point and each group without it.
+
+    In so many dimensions a point is otherwise closest to any small group that it happens to be in.
+    """
+    member = np.eye(count, dtype=np.float32)[labels]
+    sums = member.T @ directions
+    dots = directions @ sums.T
+    squared_lengths = np.vecdot(sums, sums) + member * (1 - 2 * dots)
+    return np.asarray((dots - member) / np.sqrt(np.maximum(squared_lengths, 1e-2)))
 
 
 def _seeds(directions: Floats, count: int) -> Floats:

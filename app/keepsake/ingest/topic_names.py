@@ -4,7 +4,7 @@ import math
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from functools import cached_property
-from itertools import count
+from itertools import count, islice
 
 from keepsake.ingest import phrases
 from keepsake.recall import english
@@ -16,8 +16,11 @@ from keepsake.store.vectors import Ids
 
 _MEMORIES_READ: dict[Level, int] = {"domain": 64, "category": 24, "trace": 10}
 _PHRASES_IN_NAME: dict[Level, int] = {"domain": 3, "category": 2, "trace": 2}
+_MOST_PHRASES = 4
 _MEMORIES_COMPARED = 128
 _CHARACTERS_READ = 400
+# A title, place or tag was chosen to say what the memory is about.
+_LABEL_BONUS = 0.8
 _NAMELESS = "Odds and ends"
 
 # For each phrase in a memory, by its key: how it is written there, and how much that counts.
@@ -47,14 +50,15 @@ class Namer:
     def _name(self, node: Node, above: Sequence[str], beside: Sequence[str]) -> str:
         sample = self._uses(topics.sample(self._sql, node.id, _MEMORIES_READ[node.level]))
         scores = self._scores(sample)
+        # A word that the topics above or beside it already use tells the person less.
         for names, discount in ((above, 0.6), (beside, 0.4)):
             spoken_for = {_key(word) for name in names for word in name.replace(",", "").split()}
             for key in scores:
                 if spoken_for.issuperset(key.split()):
                     scores[key] *= discount
-        chosen = [_written(key, sample) for key in _best(scores)]
+        chosen = [_written(key, sample) for key in islice(_best(scores), _MOST_PHRASES)]
         # A name that a sibling has is lengthened, and numbered if that does not help.
-        lengths = range(_PHRASES_IN_NAME[node.level], 5)
+        lengths = range(_PHRASES_IN_NAME[node.level], _MOST_PHRASES + 1)
         for name in (_listed(chosen[:length]) for length in lengths):
             if name not in beside and name not in above:
                 return name
@@ -70,9 +74,10 @@ class Namer:
         scores = {}
         for key, held in holders.items():
             surprise = math.log1p(held / len(sample) / self._usual_share(key))
-            scores[key] = confidence[key] * surprise
-            if " " in key:
-                scores[key] *= 1.5 if held > 1 else 1.05
+            # What one memory alone says is a last resort, and two words say more than one.
+            shared = 1 if held > 1 else 0.6
+            fuller = 1 if " " not in key else 1.5 if held > 1 else 1.05
+            scores[key] = confidence[key] * surprise * shared * fuller
         return scores
 
     def _usual_share(self, key: str) -> float:
@@ -97,11 +102,10 @@ def _phrases_in(memory: Memory) -> _Uses:
     text = memory.text[:_CHARACTERS_READ]
     if len(text) < len(memory.text):
         text = text.rpartition(" ")[0] or text
-    ignored = frozenset(
-        english.words(f"{memory.author} {memory.thread if memory.kind == 'message' else ''}")
-    )
-    found = [*phrases.find(text, ignored)]
-    found += [phrases.Phrase(p.written, p.confidence + 0.8) for p in phrases.find(labels)]
+    # A chat's thread is usually the names of the people in it.
+    partners = [memory.author, memory.thread if memory.kind == "message" else None]
+    found = [*phrases.find(text, frozenset(english.words(" ".join(filter(None, partners)))))]
+    found += [p._replace(confidence=p.confidence + _LABEL_BONUS) for p in phrases.find(labels)]
     for phrase in sorted(found, key=lambda phrase: phrase.confidence):
         uses[_key(phrase.written)] = phrase
     return uses
@@ -113,20 +117,19 @@ def _key(written: str) -> str:
 
 
 def _best(scores: dict[str, float]) -> Iterable[str]:
-    """The best few that are not far behind the first, and do not repeat each other."""
-    ranked = sorted(scores, key=scores.__getitem__, reverse=True)[:24]
+    """Best first, without those that repeat a word of a better one."""
     stems: set[str] = set()
-    for key in ranked:
+    for key in sorted(scores, key=scores.__getitem__, reverse=True):
         own = {word[:5] for word in key.split()}
-        if stems.isdisjoint(own) and scores[key] > scores[ranked[0]] * 0.3:
+        if stems.isdisjoint(own):
             stems |= own
             yield key
 
 
 def _written(key: str, sample: Sequence[_Uses]) -> str:
-    """Its commonest form, in lower case if it ever is: a capital may only open a sentence."""
+    """Its commonest form. But a word that is ever in lower case is taken to be no name."""
     forms = Counter(uses[key].written for uses in sample if key in uses)
-    return max(forms, key=lambda form: (form.islower(), forms[form]))
+    return max(forms, key=lambda form: (form.islower() and " " not in form, forms[form]))
 
 
 def _listed(parts: Sequence[str]) -> str:

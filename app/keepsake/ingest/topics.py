@@ -6,7 +6,7 @@ fourth root of the vault's size, and so does the number of children that a topic
 """
 
 import math
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 import numpy as np
 
@@ -25,6 +25,7 @@ _FAMILIES_NAMED_AT_ONCE = 24
 _SMALL_VAULT = 512
 # A topic is named again each time it has grown by this factor.
 _RENAMING_GROWTH = 1.5
+_NEIGHBOUR_SHARE = 0.22
 
 
 def organise(database: Database, job: Job) -> None:
@@ -66,26 +67,42 @@ def _name_some(sql: Sql) -> bool:
 class _Batch(NamedTuple):
     numbers: Ids
     vectors: Floats
+    # What a memory is placed by. "Two tins, please" belongs with the messages around it.
+    # A topic's own vector never takes these in, or it would keep a trace of an erased neighbour.
+    in_context: Floats
 
-    def part(self, positions: Ids) -> "_Batch":
-        return _Batch(self.numbers[positions], self.vectors[positions])
+    @classmethod
+    def read(cls, sql: Sql, numbers: Ids) -> Self:
+        pairs = topics.neighbours(sql, numbers)
+        embedded, vectors = topics.memory_vectors(sql, np.union1d(numbers, pairs))
+        own, other = np.searchsorted(embedded, pairs[np.isin(pairs, embedded).all(axis=1)]).T
+        in_context = vectors.copy()
+        for side in (other < own, other > own):
+            in_context[own[side]] += _NEIGHBOUR_SHARE * (vectors[other[side]] - vectors[own[side]])
+        return cls(embedded, vectors, in_context).part(np.flatnonzero(np.isin(embedded, numbers)))
+
+    def part(self, positions: Ids) -> Self:
+        return type(self)(
+            self.numbers[positions], self.vectors[positions], self.in_context[positions]
+        )
 
 
 def _file(sql: Sql, numbers: Ids) -> None:
-    batch = _Batch(*topics.memory_vectors(sql, numbers))
-    if len(batch.numbers):
+    if len(numbers) and len((batch := _Batch.read(sql, numbers)).numbers):
         _Filer(sql, batch).place(batch, None, 0)
 
 
 class _Filer:
     def __init__(self, sql: Sql, arrivals: _Batch) -> None:
         self._sql = sql
-        _, sizes, means = topics.centroids(sql, None)
-        count = int(sizes.sum()) + len(arrivals.numbers)
-        filed = sizes.astype(np.float32) @ means if len(sizes) else 0
-        self._centre = (filed + arrivals.vectors.sum(axis=0)) / count
-        # Memories in a typical domain, category and trace; there are about 2·∜count domains.
-        domain, trace = max(count**0.75 / 2, 4), max(count**0.25, 3)
+        domains = topics.centroids(sql, None)
+        filed = int(domains.sizes.sum())
+        count = filed + len(arrivals.numbers)
+        self._centre = _joined(domains.overall() if filed else 0, filed, arrivals)
+        # The memories in a typical domain, category and trace. Even a small vault is varied, so
+        # 100 memories make about 10 domains, and 100,000 only 30.
+        trace = max(count**0.25, 4)
+        domain = max(count / (5 + 1.4 * trace), trace)
         self._typical = (domain, math.sqrt(domain * trace), trace)
 
     def place(self, batch: _Batch, parent: int | None, depth: int) -> None:
@@ -97,32 +114,36 @@ class _Filer:
         if not len(ids):
             self._found(batch, parent, depth)
             return
-        closest = (self._directions(batch.vectors) @ self._directions(means).T).argmax(axis=1)
+        closest = (self._directions(batch.in_context) @ self._directions(means).T).argmax(axis=1)
         for child, positions in clustering.by_label(closest).items():
             topic, size, part = int(ids[child]), int(sizes[child]), batch.part(positions)
             grown = size + len(positions)
             if grown > self._largest(depth):
                 numbers = np.concatenate([topics.dissolve(self._sql, topic), part.numbers])
-                self._found(_Batch(*topics.memory_vectors(self._sql, numbers)), parent, depth)
+                self._found(_Batch.read(self._sql, numbers), parent, depth)
             else:
-                mean = (means[child] * size + part.vectors.sum(axis=0)) / grown
+                mean = _joined(means[child], size, part)
                 topics.grow(self._sql, topic, grown, mean, rename=_stage(grown) > _stage(size))
                 self.place(part, topic, depth + 1)
 
     def _found(self, batch: _Batch, parent: int | None, depth: int) -> None:
-        directions = self._directions(batch.vectors)
+        """Sorts the memories into new children of the parent."""
+        directions = self._directions(batch.in_context)
         for group in clustering.groups(directions, self._typical[depth], self._largest(depth)):
             part = batch.part(group)
-            mean = part.vectors.mean(axis=0)
-            self.place(
-                part, topics.add(self._sql, parent, LEVELS[depth], len(group), mean), depth + 1
-            )
+            topic = topics.add(self._sql, parent, LEVELS[depth], len(group), part.vectors.mean(0))
+            self.place(part, topic, depth + 1)
 
     def _largest(self, depth: int) -> int:
         return round(2.5 * self._typical[depth])
 
     def _directions(self, vectors: Floats) -> Floats:
         return topics.directions(vectors, self._centre)
+
+
+def _joined(mean: Floats | int, size: int, batch: _Batch) -> Floats:
+    """The mean of so many vectors, once the batch is among them."""
+    return np.asarray((mean * size + batch.vectors.sum(axis=0)) / (size + len(batch.numbers)))
 
 
 def _stage(size: int) -> int:

@@ -316,7 +316,5 @@ def m001_first_tables(db: Database) -> None:
     # One statement at a time: executescript would commit the migration's transaction.
     for statement in _FIRST_TABLES.split(";\n\n"):
         db.execute(statement)
-    db.table("meta").insert_all(
-        [{"key": "secret", "value": secrets.token_bytes(32)}, {"key": "revision", "value": 0}]
-    )
+    db.execute("INSERT INTO meta VALUES ('secret', ?), ('revision', 0)", [secrets.token_bytes(32)])
     db.execute("PRAGMA user_version = 1")

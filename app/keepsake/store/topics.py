@@ -19,6 +19,8 @@ LEVELS: tuple[Level, ...] = get_args(Level)
 
 # A long document is placed by so many of its first characters.
 _OPENING = 5000
+_PAUSE_SECONDS = 1800
+_STORED = np.dtype("<f4")
 _MEMBERS = """
     SELECT memory FROM topic_memories WHERE trace IN (SELECT trace FROM topic_paths WHERE topic = ?)
 """
@@ -31,6 +33,17 @@ class Node(NamedTuple):
     level: Level
     memories: int
     name: str | None
+
+
+class Centroids(NamedTuple):
+    """A topic's children, by id: how many memories each holds, and their mean vector."""
+
+    ids: Ids
+    sizes: Ids
+    means: Floats
+
+    def overall(self) -> Floats:
+        return np.asarray((self.sizes / self.sizes.sum()).astype(np.float32) @ self.means)
 
 
 def children(sql: Sql, parent: int | None) -> list[Node]:
@@ -102,17 +115,32 @@ def memory_vectors(sql: Sql, numbers: Ids) -> tuple[Ids, Floats]:
     found, starts, counts = np.unique(owners[order], return_index=True, return_counts=True)
     if len(found) == len(owners):
         return found, stored[order]
-    return found, np.add.reduceat(stored[order], starts) / counts[:, None].astype(np.float32)
+    return found, (np.add.reduceat(stored[order], starts) / counts[:, None]).astype(np.float32)
 
 
-def centroids(sql: Sql, parent: int | None) -> tuple[Ids, Ids, Floats]:
-    """The children's ids, sizes and mean vectors, by id. A blanked vector is worked out afresh."""
+def neighbours(sql: Sql, numbers: Ids) -> Ids:
+    """Rows of a message, and one that came just before or after it in its thread."""
+    rows = sql.execute(
+        """
+        SELECT own.number, other.number FROM memories AS own
+        JOIN memories AS other ON other.number IN (own.number - 1, own.number + 1)
+        WHERE own.number IN (SELECT value FROM json_each(?)) AND own.kind = 'message'
+          AND other.thread = own.thread AND abs(other.instant - own.instant) < ?
+          AND NOT other.trashed
+        """,
+        [json.dumps(numbers.tolist()), _PAUSE_SECONDS],
+    ).fetchall()
+    return np.array(rows, np.int64).reshape(-1, 2)
+
+
+def centroids(sql: Sql, parent: int | None) -> Centroids:
+    """A vector that was blanked is worked out afresh."""
     rows = sql.execute(
         "SELECT id, memories, vector, level FROM topics WHERE parent IS ? ORDER BY id", [parent]
     ).fetchall()
-    packed = b"".join([vector or _mean(sql, id, level).tobytes() for id, _, vector, level in rows])
-    means = np.frombuffer(packed, "<f4").reshape(len(rows), -1 if rows else 0)
-    return _numbers(rows), np.array([row[1] for row in rows], np.int64), means
+    packed = b"".join([vector or _pack(_mean(sql, id, level)) for id, _, vector, level in rows])
+    means = np.frombuffer(packed, _STORED).reshape(len(rows), -1 if rows else 0)
+    return Centroids(_numbers(rows), np.array([row[1] for row in rows], np.int64), means)
 
 
 def directions(points: Floats, centre: Floats) -> Floats:
@@ -124,7 +152,7 @@ def directions(points: Floats, centre: Floats) -> Floats:
 def add(sql: Sql, parent: int | None, level: Level, memories: int, mean: Floats) -> int:
     cursor = sql.execute(
         "INSERT INTO topics (parent, level, memories, vector) VALUES (?, ?, ?, ?)",
-        [parent, level, memories, mean.astype("<f4").tobytes()],
+        [parent, level, memories, _pack(mean)],
     )
     return int(cursor.lastrowid or 0)
 
@@ -133,7 +161,7 @@ def grow(sql: Sql, topic: int, memories: int, mean: Floats, rename: bool) -> Non
     sql.execute(
         "UPDATE topics SET memories = ?, vector = ?, name = iif(?, NULL, name), "
         "revision = revision + 1 WHERE id = ?",
-        [memories, mean.astype("<f4").tobytes(), rename, topic],
+        [memories, _pack(mean), rename, topic],
     )
 
 
@@ -180,15 +208,17 @@ def describe(sql: Sql, topic: Node) -> None:
     sql.execute("UPDATE topics SET name = ? WHERE id = ?", [topic.name, topic.id])
     if sql.execute("SELECT 1 FROM topics WHERE id = ? AND vector IS NULL", [topic.id]).fetchall():
         mean = _mean(sql, topic.id, topic.level)
-        sql.execute("UPDATE topics SET vector = ? WHERE id = ?", [mean.tobytes(), topic.id])
+        sql.execute("UPDATE topics SET vector = ? WHERE id = ?", [_pack(mean), topic.id])
 
 
 def _mean(sql: Sql, topic: int, level: Level) -> Floats:
-    if level == "trace":
-        sizes, (_, parts) = None, memory_vectors(sql, members(sql, topic))
-    else:
-        _, sizes, parts = centroids(sql, topic)
-    return np.asarray(np.average(parts, axis=0, weights=sizes), "<f4")
+    if level != "trace":
+        return centroids(sql, topic).overall()
+    return np.asarray(memory_vectors(sql, members(sql, topic))[1].mean(axis=0))
+
+
+def _pack(mean: Floats) -> bytes:
+    return mean.astype(_STORED).tobytes()
 
 
 def _numbers(rows: Iterable[tuple[Any, ...]]) -> Ids:
