@@ -1,0 +1,1 @@
+"""Neuromem's streaming protocol: memories arrive in time order, with questions in between."""
