@@ -35,7 +35,12 @@ def plot(families: Mapping[str, Results], file: Path) -> None:
     figure = Figure(figsize=(16, 3.2 * len(families) + 0.6), layout="constrained")
     grid = figure.subplots(len(families), 4, squeeze=False)
     systems = dict.fromkeys(a.system for results in families.values() for a in results.asked)
-    colours = {system: f"C{index}" for index, system in enumerate(dict.fromkeys([WHOLE, *systems]))}
+    # There are ten colours, so baselines start them over and are told apart by their marks.
+    styles = {
+        system: {"color": f"C{index}", "marker": marker}
+        for marker, names in (("o", VARIANTS), ("x", [s for s in systems if s not in VARIANTS]))
+        for index, system in enumerate(names)
+    }
 
     def draw(axes: Any, entries: Sequence[T], by: str, value: Callable[[list[T]], float]) -> None:
         for system, own in _grouped(entries, "system").items():
@@ -43,9 +48,9 @@ def plot(families: Mapping[str, Results], file: Path) -> None:
             axes.plot(
                 [str(key) for key, _ in groups],
                 [value(group) for _, group in groups],
-                "o-" if by == "checkpoint" else "o",
-                color=colours[system],
+                linestyle=("-" if system in VARIANTS else "--") if by == "checkpoint" else "",
                 label=system,
+                **styles[system],
             )
         axes.set_xlabel(by)
         axes.grid(alpha=0.3)
@@ -61,7 +66,9 @@ def plot(families: Mapping[str, Results], file: Path) -> None:
         queries.set(title="Median query (ms)", yscale="log")
         draw(inserts, results.inserts, "checkpoint", _median_milliseconds)
         inserts.set(title="Median insert (ms)", yscale="log")
-    figure.legend(*grid[0, 0].get_legend_handles_labels(), loc="outside upper center", ncols=10)
+    figure.legend(
+        *grid[0, 0].get_legend_handles_labels(), loc="outside upper center", ncols=len(styles)
+    )
     figure.savefig(file, dpi=110)
 
 

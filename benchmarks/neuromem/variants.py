@@ -1,5 +1,6 @@
 """Keepsake, whole and with parts taken away. All variants search one vault."""
 
+import json
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import asdict, dataclass
 from datetime import datetime
@@ -16,14 +17,16 @@ from keepsake import Vault
 from keepsake.models import Models
 from keepsake.recall import ranking
 from keepsake.recall.ranking import Ranker
+from keepsake.recall.routing import Router
 from keepsake.recall.search import Query, Recall
-from keepsake.store import memories, passages
-from keepsake.store.vectors import ExactIndex, Floats
+from keepsake.store import memories, passages, vectors
+from keepsake.store.database import Sql
+from keepsake.store.vectors import ExactIndex, Floats, Ids
 
 WHOLE = "keepsake"
 # Neuromem's dimensions, each with the variants that differ from the whole in it.
 ABLATIONS = {
-    "Data structure": ("words", "vectors"),
+    "Data structure": ("words", "vectors", "topics"),
     "Normalisation": ("no-mentioned-dates",),
     "Query formulation": ("no-names-or-dates",),
     "Context integration": ("no-context", "deep"),
@@ -64,12 +67,13 @@ class Keepsake:
         # As in the window. Otherwise each insert would start Chroma and stop it again.
         self._vault.keep_index()
         self._core = self._vault._core
-        self._exact = ExactIndex()
+        self._exact, self._router = ExactIndex(), Router()
         searches: dict[str, Search] = {
             WHOLE: self._search,
             "deep": partial(self._search, deep=True),
             "words": partial(self._search, words=True),
-            "vectors": self._nearest,
+            "vectors": self._by_vectors,
+            "topics": self._by_topics,
             **{name: self._without(parts) for name, parts in BLANKED.items()},
         }
         self.systems = {name: searches[name] for name in wanted}
@@ -95,13 +99,28 @@ class Keepsake:
 
         return search
 
-    def _nearest(self, question: str, k: int) -> list[str | None]:
-        """Each memory counts as near as its nearest passage."""
+    def _by_vectors(self, question: str, k: int) -> list[str | None]:
         vector = self._vault.models.embedder().embed_query(question)
         with self._core.database.read() as sql:
             everything = np.ones(memories.last_id(sql, "passages") + 1, np.bool_)
-            nearest = self._exact.nearest(sql, vector, len(everything), everything).tolist()
-            spans = passages.spans(sql, nearest)
-            numbers = list(dict.fromkeys(spans[passage][0] for passage in nearest))[:k]
-            found = memories.by_number(sql, numbers)
-        return [found[number].source_id for number in numbers]
+            return _owners(sql, self._exact.nearest(sql, vector, len(everything), everything), k)
+
+    def _by_topics(self, question: str, k: int) -> list[str | None]:
+        """H-MEM alone: down the topics, then by vectors within all the traces that were reached."""
+        vector = self._vault.models.embedder().embed_query(question)
+        with self._core.database.read() as sql:
+            reached = self._router.route(sql, vector, memories.last_id(sql, "memories")).numbers
+            rows = sql.execute(
+                "SELECT id FROM passages WHERE memory IN (SELECT value FROM json_each(?))",
+                [json.dumps(reached.tolist())],
+            )
+            ids, stored = vectors.of(sql, np.array([passage for (passage,) in rows]))
+            return _owners(sql, ids[vectors.best(stored @ vector, len(ids))], k) if len(ids) else []
+
+
+def _owners(sql: Sql, ranked: Ids, k: int) -> list[str | None]:
+    """The first distinct memories that these passages belong to."""
+    spans = passages.spans(sql, ranked.tolist())
+    numbers = list(dict.fromkeys(spans[passage][0] for passage in ranked.tolist()))[:k]
+    found = memories.by_number(sql, numbers)
+    return [found[number].source_id for number in numbers]

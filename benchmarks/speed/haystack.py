@@ -13,6 +13,7 @@ from benchmarks.speed.synthetic import SyntheticLife
 from benchmarks.vaults import SAMPLE_LIFE, import_whole, write_lines
 from keepsake import Job, Vault
 from keepsake.ingest.embedding import embed_missing
+from keepsake.ingest.topics import organise
 from keepsake.models import Embedder, Models
 from keepsake.store import vectors
 from keepsake.store.database import Database
@@ -34,6 +35,7 @@ def build(folder: Path, count: int, words: list[str], models: Models) -> None:
         write_lines(file, planted_memories())
         import_whole(vault, file, vectors=False)
         embed_missing(database, models.embedder(), Job())
+        organise(database, Job())
     file.unlink()
     with closing(KeywordIndex(folder / BARE_INDEX)) as index:
         index.insert(chain(SyntheticLife(words).memories(synthetic), planted_memories()))
