@@ -23,6 +23,7 @@ VAULT, BARE_INDEX = "vault", "bare.db"
 _BATCH = 10_000
 # This many passages in a row are about one thing, as those of a conversation are.
 _RUN = 16
+_RIVALS = 3
 
 
 def build(folder: Path, count: int, words: list[str], models: Models) -> None:
@@ -42,7 +43,7 @@ def build(folder: Path, count: int, words: list[str], models: Models) -> None:
 
 
 def _invent_vectors(database: Database, embedder: Embedder) -> None:
-    real = embedder.embed_passages([full_text(row) for row in read_lines(SAMPLE_LIFE)])
+    real = _unrelated_vectors(embedder)
     chance = np.random.default_rng(0)
     with database.write() as sql:
         vectors.use_embedder(sql, embedder.name)
@@ -51,6 +52,13 @@ def _invent_vectors(database: Database, embedder: Embedder) -> None:
             if not (passages := sorted(vectors.unembedded(sql, _BATCH))):
                 return
             vectors.put(sql, passages, _clustered(real, len(passages), chance))
+
+
+def _unrelated_vectors(embedder: Embedder) -> Floats:
+    """Of the sample life, less what would become a thousand rival answers to a planted question."""
+    real = embedder.embed_passages([full_text(row) for row in read_lines(SAMPLE_LIFE)])
+    rivals = [vectors.best(real @ embedder.embed_query(question), _RIVALS) for question in PLANTED]
+    return np.delete(real, np.concatenate(rivals), axis=0)
 
 
 def _clustered(real: Floats, count: int, chance: np.random.Generator) -> Floats:
