@@ -5,8 +5,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from benchmarks.bare import Row
-from keepsake import Hit, Job, Vault
-from keepsake.ingest.topics import organise
+from keepsake import Hit, Vault
 from keepsake.paths import ASSETS
 
 SAMPLE_LIFE = ASSETS / "sample_life" / "memories.jsonl"
@@ -23,7 +22,6 @@ def import_whole(vault: Vault, file: Path, *, vectors: bool = True) -> None:
         raise RuntimeError(str(errors[0]))
     if vectors:
         vault.index()
-        organise(vault._database, Job())
 
 
 def source_ids(hits: Iterable[Hit]) -> list[str | None]:

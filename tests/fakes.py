@@ -19,6 +19,8 @@ def telling_words(text):
 class FakeEmbedder:
     """Texts are close when they share words."""
 
+    multilingual = False
+
     def __init__(self, name):
         self.name = name
 
@@ -30,6 +32,8 @@ class FakeEmbedder:
 
     def embed_passages(self, texts):
         return np.array([self.embed_query(text) for text in texts])
+
+    embed_queries = embed_passages
 
 
 class FakeReranker:

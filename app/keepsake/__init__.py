@@ -31,6 +31,9 @@ os.environ.update(
     ORT_DISABLE_TELEMETRY="1",
     USE_HUB_KERNELS="NO",
 )
+# torch keeps a kernel for each shape of batch it has seen, which grows to gigabytes in an import.
+for _variable in ("LRU_CACHE_CAPACITY", "ONEDNN_PRIMITIVE_CACHE_CAPACITY"):
+    os.environ.setdefault(_variable, "128")
 
 
 def __getattr__(name: str) -> Any:

@@ -138,6 +138,7 @@ class Filter:
     until: date | None = None
     # A file, or a folder that holds it.
     source: str | None = None
+    topic: int | None = None
     pinned: bool = False
     trashed: bool = False
 
@@ -224,6 +225,20 @@ class Turn:
     answer: Answer
     # A memory it cited has been edited or trashed since.
     outdated: bool = False
+    id: int = 0
+    # 1 for approval, -1 for a rebuttal, 0 for neither.
+    feedback: int = 0
+
+
+@dataclass(frozen=True, slots=True)
+class Topic:
+    """A domain holds categories, a category holds traces, and a trace holds memories."""
+
+    id: int
+    name: str
+    level: Literal["domain", "category", "trace"]
+    memories: int
+    has_children: bool
 
 
 @dataclass(frozen=True, slots=True)
@@ -257,6 +272,7 @@ class Source:
     imported: datetime
     # False while it is being read, and after a cancel or a crash: import it again to resume.
     finished: bool
+    is_folder: bool
     files: int
     memories: int
     errors: int
@@ -284,6 +300,7 @@ class ModelInfo:
     # On disk and usable with no network.
     ready: bool
     selected: bool
+    multilingual: bool = False
 
 
 @dataclass(frozen=True, slots=True)

@@ -11,10 +11,12 @@ from keepsake import paths
 from keepsake.api import sample_life
 from keepsake.api.chats import Chats
 from keepsake.api.core import Core
+from keepsake.api.embedders import Embedders
 from keepsake.api.me import Me
 from keepsake.api.memories import Memories
 from keepsake.api.settings import Settings
 from keepsake.api.sources import Sources
+from keepsake.api.topics import Topics
 from keepsake.chat.answering import Answerer, Request
 from keepsake.errors import Cancelled, KeepsakeError, ModelError
 from keepsake.ingest import writing
@@ -53,9 +55,12 @@ class Vault:
         self._database = Database(self.folder, passphrase or os.environ.get("KEEPSAKE_PASSPHRASE"))
         self._core = Core(self._database, self.models)
         self._answerer = Answerer(self._core.search, self._core.is_mine, self.models)
+        self._core.embedder_name()
         self.memories = Memories(self._core)
         self.chats = Chats(self._core, self._answerer)
         self.sources = Sources(self._database)
+        self.topics = Topics(self._database)
+        self.embedders = Embedders(self._core)
         self.me = Me(self._database)
         self.settings = Settings(self._database)
         self.sample_questions = sample_life.questions(self._database)
@@ -157,7 +162,9 @@ class Vault:
 
     def undo(self, changes: Changes) -> Changes:
         with self._database.write() as sql:
-            return writing.undo(sql, changes)
+            redo = writing.undo(sql, changes)
+        self._core.organise()
+        return redo
 
     def version(self) -> int:
         return self._database.version()

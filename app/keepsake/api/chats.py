@@ -5,6 +5,7 @@ import textwrap
 from collections.abc import Callable
 from datetime import datetime
 
+from keepsake.api import feedback
 from keepsake.api.core import Core
 from keepsake.chat import intent
 from keepsake.chat.answering import Answerer, Request
@@ -47,8 +48,16 @@ class Chats:
         # The message is stored first, so that it is kept whatever becomes of the reply.
         with self._database.write() as sql:
             earlier = conversations.turns(sql, conversation_id, last=_TURNS_RECALLED)
-            number = writing.add_typed(sql, record, noise=intent.noise(message))
-            turn = conversations.begin_turn(sql, conversation_id, title, number, now)
+            if earlier and _went_unanswered(earlier[-1], message):
+                turn = earlier.pop().id
+                number = conversations.message_of(sql, turn)
+            else:
+                if earlier and intent.is_rebuttal(message):
+                    feedback.rate(sql, earlier[-1].id, -1)
+                elif earlier:
+                    feedback.note_silence(sql, earlier[-1].id)
+                number = writing.add_typed(sql, record, noise=intent.noise(message))
+                turn = conversations.begin_turn(sql, conversation_id, title, number, now)
             stored_as = memories.get(sql, number).id
         answer, shown = self._answerer.answer(
             Request(message, job or Job(), on_text, earlier=earlier, stored_as=stored_as)
@@ -56,6 +65,11 @@ class Chats:
         with self._database.write() as sql:
             conversations.finish_turn(sql, turn, answer, shown)
         return answer
+
+    def rate(self, turn_id: int, rating: int) -> None:
+        """1 approves of an answer, -1 rebuts it, and 0 takes either back."""
+        with self._database.write() as sql:
+            feedback.rate(sql, turn_id, rating)
 
     def rename(self, conversation_id: str, title: str) -> None:
         with self._database.write() as sql:
@@ -65,3 +79,8 @@ class Chats:
         with self._database.write() as sql:
             updates = [(n, {"trashed": True}) for n in conversations.delete(sql, conversation_id)]
             return writing.apply(sql, updates, "trash", "Moved the chat's messages to the trash")
+
+
+def _went_unanswered(turn: Turn, message: str) -> bool:
+    """Sending it again is then a second try, and not a second memory."""
+    return turn.answer.question == message and turn.answer.stopped and not turn.answer.text

@@ -7,13 +7,16 @@ from dataclasses import replace
 
 from keepsake.errors import KeepsakeError, ModelError
 from keepsake.ingest.embedding import embed_missing
+from keepsake.ingest.topics import organise
 from keepsake.jobs import Job
 from keepsake.models import Models
 from keepsake.recall.search import Query, Recall
 from keepsake.records import Hit, Memory
-from keepsake.store import people, vectors
+from keepsake.store import meta, people, vectors
 from keepsake.store.chroma import ChromaIndex
 from keepsake.store.database import Database
+
+EMBEDDER_SETTING = "embedder"
 
 # A search embeds this many new passages itself. More are left to `index`, and found by their words.
 _LARGEST_BACKLOG = 256
@@ -30,14 +33,24 @@ class Core:
         self._keeper: threading.Thread | None = None
         self._keeping = Job()
         self._retry_models_at = 0.0
+        self._default_embedder = models.embedder_name
+
+    def embedder_name(self) -> str:
+        """The vault's own embedder, which any process may change. The models follow it."""
+        with self.database.read() as sql:
+            name = meta.setting(sql, EMBEDDER_SETTING) or vectors.embedder(sql)
+        self.models.use_embedder(name or self._default_embedder)
+        return self.models.embedder_name
 
     def unindexed(self) -> int:
+        name = self.embedder_name()
         with self.database.read() as sql:
-            return vectors.count_missing(sql, self.models.embedder_name)
+            return vectors.count_missing(sql, name)
 
     def index(self, job: Job) -> None:
         if self.unindexed():
             embed_missing(self.database, self.models.embedder(job), job)
+        self.organise(job)
         # A locked vault's index lives in memory, so only a program that stays has a use for it.
         if self._keeper or not self.database.locked:
             self.chroma.catch_up(job)
@@ -45,11 +58,16 @@ class Core:
             self.chroma.close()
         job.raise_if_cancelled()
 
+    def organise(self, job: Job | None = None) -> None:
+        """Files under a topic whatever has vectors and none."""
+        organise(self.database, job or Job())
+
     def search(self, query: Query, job: Job, deep: bool) -> list[Hit]:
         """Loads the models that the depth calls for, and goes by words alone if it cannot."""
+        name = self.embedder_name()
         with self.database.read() as sql:
-            backlog = vectors.count_missing(sql, self.models.embedder_name, _LARGEST_BACKLOG + 1)
-            has_vectors = vectors.exist(sql, self.models.embedder_name)
+            backlog = vectors.count_missing(sql, name, _LARGEST_BACKLOG + 1)
+            has_vectors = vectors.exist(sql, name)
         if backlog > _LARGEST_BACKLOG:
             job.notice("Some memories are found by their words only, until they are indexed.")
         embeds_now = 0 < backlog <= _LARGEST_BACKLOG
@@ -58,7 +76,10 @@ class Core:
                 query = replace(query, embedder=(embedder := self.models.embedder(job)))
                 if embeds_now:
                     embed_missing(self.database, embedder, Job())
-                query = replace(query, reranker=self.models.reranker(job) if deep else None)
+                    self.organise()
+                # The reranker reads English only, and would bury what a multilingual model finds.
+                if deep and not embedder.multilingual:
+                    query = replace(query, reranker=self.models.reranker(job))
             except ModelError as error:
                 job.notice(f"{error} Searching without that model.")
                 self._retry_models_at = time.monotonic() + _RETRY_SECONDS

@@ -84,7 +84,9 @@ class Memories:
     ) -> Changes:
         with self._database.write() as sql:
             numbers = [memories.number_of(sql, one) for one in writing.one_or_many(ids)]
-            return writing.apply(sql, [(n, values) for n in numbers], action, description)
+            changes = writing.apply(sql, [(n, values) for n in numbers], action, description)
+        self._core.organise()
+        return changes
 
 
 def _checked(name: str, value: Any) -> Any:

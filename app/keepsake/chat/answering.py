@@ -62,6 +62,9 @@ class Answerer:
 
     def _reply(self, request: Request, on_text: Callable[[str], None]) -> tuple[Answer, list[Hit]]:
         kind = intent.classify(request.message)
+        if request.earlier and kind == "small talk" and intent.is_rebuttal(request.message):
+            on_text(prompt.SORRY)
+            return Answer(request.message, prompt.SORRY), []
         # Outside a conversation nothing is stored, so a few words can only be something to look up.
         if kind == "small talk" or (kind == "statement" and request.stored_as):
             return self._converse(request, on_text), []
@@ -88,7 +91,12 @@ class Answerer:
         cited = [] if abstained or not text else grounding.supporting(text, topic, shown_lines)
         citations = tuple(shown[position] for position in cited)
         return Answer(
-            request.message, text, abstained, citations, completion.stopped, completion.prompt_tokens
+            request.message,
+            text,
+            abstained,
+            citations,
+            completion.stopped,
+            completion.prompt_tokens,
         ), shown
 
     def _recall(self, request: Request, topic: str, leading_up: Sequence[Turn]) -> list[Hit]:

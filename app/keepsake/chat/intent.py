@@ -41,8 +41,17 @@ _GENERAL = re.compile(
     r"|recommend|brainstorm|give me (?:an?|some)|any (?:tips|ideas|advice)|should i"
     r"|how (?:to|(?:do|can) (?:i|you))|what(?: is| s) an?|(?:do|are) you (?:like|think|an?|real))\b"
 )
+_REBUTTING = re.compile(
+    r"(?:no |nope |sorry )?(?:(?:that|this|it|you)(?: s| is| was| re| are) "
+    r"(?:wrong|incorrect|mistaken|not (?:right|true|correct))|that isn t (?:right|true|correct)"
+    r"|(?:wrong|incorrect|not true)(?: answer)?$)\b"
+)
 _CONTINUING = re.compile(r"(?:and|but|so|also|then|what about|how about|what else|anything else)\b")
-_POINTING_BACK = english.THIRD_PERSON | {"that", "those", "there", "then", "one", "else", "more"}
+_POINTING_BACK = english.THIRD_PERSON | {"then", "else", "more", "again"}
+# These point back in "When was that?", but not in "What was that restaurant?".
+_POINTING_BACK_ALONE = {"that", "this", "those", "there", "one"}
+_AFTER_A_PRONOUN = {"with", "for", "in", "on", "at", "about", "cost", "happen", "take", "mean"}
+_BARE_QUESTION = {"long", "often", "old", "far", "day", "date", "time", "year", "exactly"}
 
 
 def classify(message: str) -> Intent:
@@ -55,6 +64,10 @@ def noise(message: str) -> str | None:
     return None if "statement" in _clause_kinds(message) else classify(message)
 
 
+def is_rebuttal(message: str) -> bool:
+    return bool(_REBUTTING.match(" ".join(english.words(message))))
+
+
 def is_general(message: str) -> bool:
     return bool(_GENERAL.search(" ".join(english.words(message))))
 
@@ -63,16 +76,19 @@ def is_follow_up(message: str) -> bool:
     """Whether it cannot be understood without what was said before."""
     words = english.words(message)
     telling = [word for word in words if word not in english.STOP_WORDS]
-    if not telling or (_CONTINUING.match(" ".join(words)) and len(telling) <= 3):
+    if set(telling) <= _BARE_QUESTION and english.FIRST_PERSON.isdisjoint(words):
+        return True
+    if _CONTINUING.match(" ".join(words)) and len(telling) <= 3:
         return True
     # In "What did Ana give her brother?" the pronoun points at Ana, not back.
     has_own_subject = False
     for position, word in enumerate(english.WORD.findall(message)):
-        if word.lower() in _POINTING_BACK:
+        ends_phrase = position >= len(words) - 1 or words[position + 1] in _AFTER_A_PRONOUN
+        if word.lower() in _POINTING_BACK or (word.lower() in _POINTING_BACK_ALONE and ends_phrase):
             return not has_own_subject and len(telling) <= 5
         is_name = position > 0 and word[0].isupper() and word != "I"
         has_own_subject |= is_name or word.lower() in ("my", "our", "the")
-    return words[0] == "how" and len(telling) == 1 and telling[0] in ("long", "often", "old")
+    return False
 
 
 def _clause_kinds(message: str) -> set[Intent]:
@@ -82,8 +98,8 @@ def _clause_kinds(message: str) -> set[Intent]:
     clauses = _CLAUSE.findall(joined)
     for clause in clauses:
         words = " ".join(english.words(clause))
-        while pleasantry := _PLEASANTRY.match(words):
-            words = words[pleasantry.end() :]
+        while formula := _PLEASANTRY.match(words) or _REBUTTING.match(words):
+            words = words[formula.end() :].lstrip()
         if not words:
             continue
         asks = clause.endswith(("?", "？")) or _ASKING.match(words)
@@ -101,10 +117,14 @@ def _clause_kinds(message: str) -> set[Intent]:
 def _is_bare_keywords(clause: str) -> bool:
     """As in "wifi password"; but "Ana called" and "locker 12" tell something."""
     words = english.words(clause)
-    plain = all(word.isalpha() and word not in english.STOP_WORDS for word in words)
+    plain = all(
+        word.isascii() and word.isalpha() and word not in english.STOP_WORDS for word in words
+    )
     return len(words) <= 2 and plain and not english.is_past(words[-1]) and clause[-1].isalpha()
 
 
 def _tells_before_asking(clause: str) -> bool:
     """As in "I moved to Porto, where should I eat?" and "Did you know I have a twin?"."""
-    return bool(re.match(r"(?:i|we|my|our|did you know)\b(?! wonder| want| need)", clause.strip().lower()))
+    return bool(
+        re.match(r"(?:i|we|my|our|did you know)\b(?! wonder| want| need)", clause.strip().lower())
+    )

@@ -9,6 +9,10 @@ from keepsake.models import LanguageModel, Message
 from keepsake.records import Turn
 
 NOT_FOUND = "I can't find that in your memories."
+SORRY = (
+    "Sorry about that. I'll trust that source less. Tell me what is right and I'll remember it, "
+    "or correct the memory itself."
+)
 
 _LONGEST_MESSAGE = 6000
 _LONGEST_EARLIER = 400
@@ -96,7 +100,10 @@ class Prompt:
                 Message("assistant", _shortened(reply, _LONGEST_EARLIER) or "Let me look."),
             ]
         text = _shortened(self.message, _LONGEST_MESSAGE)
-        return [*messages, Message("user", text) if self.lines is None else question(self.lines, text)]
+        return [
+            *messages,
+            Message("user", text) if self.lines is None else question(self.lines, text),
+        ]
 
 
 def _shortened(text: str, length: int) -> str:

@@ -49,6 +49,11 @@ def import_(
         warn("Stopped. What was read is kept; run the same command to resume.")
     elif report.added and vault.me.should_ask():
         setup.ask_who_is_me(session, interactive=sys.stdin.isatty() and not as_json)
+    if report.added and (better := vault.embedders.suggestion()):
+        warn(
+            "Many of these memories are not in English. To search them by meaning in any language, "
+            f"run `keepsake models embedder {better.name}`."
+        )
     if report.errors or report.cancelled:
         sys.exit(1)
 
@@ -73,7 +78,10 @@ def sources(session: Session, as_json: bool) -> None:
     for source in imported:
         problems = session.vault.sources.problems(source.path)
         if as_json:
-            details = {"imported": source.imported.isoformat(), "problems": [*map(asdict, problems)]}
+            details = {
+                "imported": source.imported.isoformat(),
+                "problems": [*map(asdict, problems)],
+            }
             say_json(asdict(source) | details)
             continue
         state = "" if source.finished else ", unfinished: import it again to resume"

@@ -120,7 +120,9 @@ def _show(memory: Memory, as_json: bool) -> None:
         return
     for name, value in fields.items():
         if value and name not in ("text", "tier"):
-            shown = ", ".join(value) if isinstance(value, list) else "yes" if value is True else value
+            shown = (
+                ", ".join(value) if isinstance(value, list) else "yes" if value is True else value
+            )
             say(f"{name:>9}  {shown}", dim=True)
     say(f"\n{memory.text}")
 

@@ -33,13 +33,16 @@ as_json = click.option("--json", "as_json", is_flag=True, help="Write JSON Lines
 now = click.option("--now", type=iso_time, metavar="ISO", help="The time to count back from.")
 
 _FILTERS = (
-    click.option("--kind", "kinds", type=click.Choice(KINDS), multiple=True, help="Only this kind."),
+    click.option(
+        "--kind", "kinds", type=click.Choice(KINDS), multiple=True, help="Only this kind."
+    ),
     click.option("--person", help='Only by this author, or "me".'),
     click.option("--tag", help="Only with this tag."),
     click.option("--place", help="Only from this place."),
     click.option("--since", type=_iso_day, metavar="DATE", help="Only from this day on."),
     click.option("--until", type=_iso_day, metavar="DATE", help="Only up to and on this day."),
     click.option("--source", type=_absolute, metavar="PATH", help="Only from this file or folder."),
+    click.option("--topic", type=int, metavar="ID", help="Only under this topic."),
     click.option("--pinned", is_flag=True, help="Only pinned memories."),
     click.option("--trashed", is_flag=True, help="The trash instead."),
 )

@@ -82,6 +82,18 @@ def _use(session: Session, name: str, as_json: bool) -> None:
     _list_models(session, as_json)
 
 
+@models.command("embedder")
+@click.argument("name")
+@options.as_json
+@pass_session
+def _embedder(session: Session, name: str, as_json: bool) -> None:
+    """Search this vault by meaning with another of the listed embedders, and index it anew."""
+    session.vault.embedders.choose(name)
+    with session.job() as job:
+        session.vault.index(job)
+    _list_models(session, as_json)
+
+
 @models.command("download")
 @click.argument("roles", nargs=-1, type=click.Choice(get_args(Role)))
 @options.as_json

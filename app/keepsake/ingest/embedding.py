@@ -24,7 +24,9 @@ def embed_missing(database: Database, embedder: Embedder, job: Job) -> None:
             if not spans:
                 return
             owners = memories.by_number(sql, {number for number, _, _ in spans.values()})
-            job.report("Indexing by meaning", done, done + vectors.count_missing(sql, embedder.name))
+            job.report(
+                "Indexing by meaning", done, done + vectors.count_missing(sql, embedder.name)
+            )
         texts = [passage_for_model(owners[n], start, end) for n, start, end in spans.values()]
         embedded = embedder.embed_passages(texts)
         with database.write() as sql:

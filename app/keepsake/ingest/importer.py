@@ -96,7 +96,10 @@ class Importer:
         if root.exists():
             with self._database.write() as sql:
                 files.note_source(sql, _name(root), finished=True)
-                counts = {"added": self._merger.added - added, "updated": self._merger.updated - updated}
+                counts = {
+                    "added": self._merger.added - added,
+                    "updated": self._merger.updated - updated,
+                }
                 history.append(sql, "import", "import", after=counts)
 
     def _import_file(self, path: Path, status: os.stat_result, root: Path) -> None:

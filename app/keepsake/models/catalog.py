@@ -22,6 +22,7 @@ class Model:
     gpu_memory: int = 0
     query_prefix: str = ""
     passage_prefix: str = ""
+    multilingual: bool = False
 
 
 # Best first.
@@ -79,6 +80,15 @@ EMBEDDERS = (
         download_bytes=91 * MB,
         revision="1110a243fdf4706b3f48f1d95db1a4f5529b4d41",
         weights_sha256="53aa51172d142c89d9012cce15ae4d6cc0ca6895895114379cacb4fab128d9db",
+    ),
+    Model(
+        "embedder",
+        "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2",
+        "Multilingual MiniLM",
+        download_bytes=480 * MB,
+        revision="e8f8c211226b894fcb81acc59f3b34ba3efd5f42",
+        weights_sha256="eaa086f0ffee582aeb45b36e34cdd1fe2d6de2bef61f8a559a1bbc9bd955917b",
+        multilingual=True,
     ),
 )
 DEFAULT_EMBEDDER = "intfloat/e5-small-v2"

@@ -10,7 +10,9 @@ from numpy.typing import NDArray
 from keepsake.errors import ModelError
 from keepsake.models.catalog import Model
 
-_BATCH = 32
+# On a CPU, larger batches only add padding.
+_BATCH_ON_CPU, _BATCH_ON_GPU = 8, 64
+_LONGEST_INPUT = 512
 # While it builds a model, transformers changes torch's defaults for the whole process.
 _building = threading.Lock()
 
@@ -18,16 +20,24 @@ _building = threading.Lock()
 class Embedder:
     def __init__(self, model: Model, folder: Path) -> None:
         self.name = model.name
+        self.multilingual = model.multilingual
         self._model = model
         self._encoder = _Encoder(model, folder)
+        # Some stop at 128 tokens by default, which would cut off the end of a passage.
+        self._encoder.network.max_seq_length = _LONGEST_INPUT
         self._dimensions: int = self._encoder.network.get_embedding_dimension()
 
     def embed_passages(self, texts: Sequence[str]) -> NDArray[np.float32]:
         """One unit-length row for each text."""
         return self._embed([self._model.passage_prefix + text for text in texts])
 
+    def embed_queries(self, texts: Sequence[str]) -> NDArray[np.float32]:
+        distinct = list(dict.fromkeys(texts))
+        vectors = self._embed([self._model.query_prefix + text for text in distinct])
+        return vectors[[distinct.index(text) for text in texts]]
+
     def embed_query(self, text: str) -> NDArray[np.float32]:
-        return self._embed([self._model.query_prefix + text]).ravel()
+        return self.embed_queries([text]).ravel()
 
     def _embed(self, texts: list[str]) -> NDArray[np.float32]:
         vectors = self._encoder.run(texts, "sentence_embedding", self._dimensions)
@@ -86,8 +96,9 @@ class _Encoder:
         rows = np.empty((len(texts), width), np.float32)
         # Texts of like length share a batch, so that little of it is padding.
         order = sorted(range(len(texts)), key=lambda index: len(texts[index]))
-        for start in range(0, len(order), _BATCH):
-            chosen = order[start : start + _BATCH]
+        size = _BATCH_ON_CPU if self._device == "cpu" else _BATCH_ON_GPU
+        for start in range(0, len(order), size):
+            chosen = order[start : start + size]
             batch = [texts[index] for index in chosen]
             inputs = batch if paired_with is None else [(paired_with, text) for text in batch]
             # Only the tokenizer keeps state, so a query need not wait for an import's batches.

@@ -27,14 +27,11 @@ class Models:
     """Cheap to construct, and safe to share between threads."""
 
     def __init__(self, folder: Path | None = None, *, embedder: str = DEFAULT_EMBEDDER) -> None:
-        embedders = {model.name: model for model in EMBEDDERS}
-        if embedder not in embedders:
-            raise ModelError(f"{embedder} is not one of the embedders: {', '.join(embedders)}.")
         self.folder = folder or models_folder()
-        self.embedder_name = embedder
-        self._encoders = {"embedder": embedders[embedder], "reranker": RERANKER}
+        self._encoders = {"reranker": RERANKER}
+        self.use_embedder(embedder)
         self._shelf = Shelf(self.folder)
-        self._embedder = Slot[Embedder]()
+        self._embedder = Slot[Embedder](wanted=lambda model: model.name == self.embedder_name)
         self._reranker = Slot[Reranker]()
         self._chat = Slot[LanguageModel](
             wanted=lambda model: model.name == self._selected("chat").name,
@@ -57,9 +54,21 @@ class Models:
                 download_bytes=model.download_bytes,
                 ready=self._shelf.find(model) is not None,
                 selected=model in selected,
+                multilingual=model.multilingual,
             )
-            for model in dict.fromkeys([*CHAT_MODELS, *selected])
+            for model in dict.fromkeys([*CHAT_MODELS, *selected[:1], *EMBEDDERS, RERANKER])
         ]
+
+    @property
+    def embedder_name(self) -> str:
+        return self._encoders["embedder"].name
+
+    def use_embedder(self, name: str) -> None:
+        """For this process. A vault keeps its own choice, in `vault.embedders`."""
+        embedders = {model.name: model for model in EMBEDDERS}
+        if name not in embedders:
+            raise ModelError(f"{name} is not one of the embedders: {', '.join(embedders)}.")
+        self._encoders["embedder"] = embedders[name]
 
     def choose(self, name: str | None) -> None:
         """Set the chat model for every vault. None picks afresh the one that fits the machine."""

@@ -1,23 +1,22 @@
 """The few hundred memories worth ranking, found by words, meaning, time and nearness to those."""
 
 from dataclasses import dataclass
-from datetime import date
 
 import numpy as np
 
 from keepsake.recall.layout import Layout
 from keepsake.recall.matching import Matches
 from keepsake.recall.question import Question
+from keepsake.recall.timeframe import EPOCH
 from keepsake.store import passages, vectors
 from keepsake.store.database import Sql
 from keepsake.store.vectors import Floats, Ids, Mask
 
-PER_SIGNAL = 50
+PER_SIGNAL = 64
 # Only the very best bring their neighbours along.
 _WITH_NEIGHBOURS = 20
 # A long document is judged by the passages that were found and by its opening.
 _OPENING_PASSAGES = 4
-_EPOCH = date(1970, 1, 1)
 
 
 @dataclass(frozen=True, slots=True)
@@ -38,10 +37,10 @@ def gather(
     matches: Matches,
     layout: Layout,
     allowed: Mask,
-    nearest: Ids | None,
+    by_meaning: list[Ids],
     count: int,
 ) -> Candidates:
-    """`nearest` are the passages found by meaning, best first; `count` is the number by each signal."""
+    """Takes `count` passages by each signal, besides the lists found `by_meaning`, best first."""
     open_passages = allowed[layout.owner]
     lists = [_top(scores, open_passages, count) for scores in (matches.subject, matches.anywhere)]
     mentioning = _mentioning(sql, question)
@@ -51,15 +50,14 @@ def gather(
         # Length breaks the tie among those that match no word.
         scores = matches.anywhere + layout.passage["length"] / 1000
         lists.append(_top(scores, open_passages & timely[layout.owner], count))
-    if nearest is not None:
-        lists.append(nearest)
-    found = np.concatenate(lists)
+    lists += by_meaning[:1]
+    found = np.concatenate(lists + by_meaning[1:])
     leaders = layout.owner[np.concatenate([ids[:_WITH_NEIGHBOURS] for ids in lists])]
     numbers = np.union1d(layout.owner[found], with_neighbours(layout, leaders))
     numbers = numbers[allowed[numbers]]
     nearby = layout.passages_of(np.unique(with_neighbours(layout, numbers)), _OPENING_PASSAGES)
     looked_at = np.union1d(found, nearby)
-    embedded = vectors.of(sql, looked_at if nearest is not None else looked_at[:0])
+    embedded = vectors.of(sql, looked_at if by_meaning else looked_at[:0])
     return Candidates(numbers, looked_at, *embedded, mentioning)
 
 
@@ -73,7 +71,7 @@ def days_outside(question: Question, days: Floats) -> Floats:
     """How far each day is from the nearest of the question's periods; infinite if unknown."""
     distance = np.full(len(days), np.inf, np.float32)
     for period in question.periods:
-        first, last = (period.first - _EPOCH).days, (period.last - _EPOCH).days
+        first, last = (period.first - EPOCH).days, (period.last - EPOCH).days
         distance = np.fmin(distance, np.maximum(np.maximum(first - days, days - last), 0))
     return distance
 

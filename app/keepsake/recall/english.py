@@ -33,6 +33,10 @@ STOP_WORDS = (
         "m ll re ve don didn doesn isn wasn himself herself itself themselves please"
     )
 )
+# Common in English, and not words of its neighbours as "a", "in", "so" and "was" are.
+_ENGLISH_ONLY = STOP_WORDS - _set(
+    "a am an as do d he her i im in is m me no of on or s so t u us was we will also"
+)
 
 
 def words(text: str) -> list[str]:
@@ -41,3 +45,14 @@ def words(text: str) -> list[str]:
 
 def is_past(word: str) -> bool:
     return word in IRREGULAR_PAST or word.endswith("ed")
+
+
+def is_english(text: str) -> bool | None:
+    """None if the text is too short to tell."""
+    found = [word for word in words(text) if word.isalpha()]
+    letters = "".join(found)
+    if len(letters) >= 8 and sum(letter > "\u036f" for letter in letters) > len(letters) / 2:
+        return False
+    if len(found) < 8:
+        return None
+    return not _ENGLISH_ONLY.isdisjoint(found)

@@ -27,7 +27,9 @@ class Matches:
         self.sitting: Floats = np.zeros(len(layout.sitting_size), np.float32)
         # By memory, a bit for each term: in the text or its labels, in the labels, among the
         # people, and for the first time in its sitting.
-        self.held, self.labelled, self.addressed, self.introduced = np.zeros((4, memories), np.int64)
+        self.held, self.labelled, self.addressed, self.introduced = np.zeros(
+            (4, memories), np.int64
+        )
         self.phrases: Floats = np.zeros(memories, np.float32)
         self.rarity: Floats = np.zeros(len(uses), np.float32)
         for term, term_uses in enumerate(uses):

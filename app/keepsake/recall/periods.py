@@ -231,7 +231,7 @@ def _day_or_week_of_month(match: re.Match[str], today: date) -> Period:
     "|new year|valentine|halloween|easter",
     rf"{_PART}{_YEARLY},? (?:of )?(?:{_YEAR}|(?P<which_year>last|this|next) year)",
     rf"{_WHICH} {_YEARLY}",
-    rf"(?:{_PREPOSITION}|over|at|for) (?:the )?{_PART}{_YEARLY}",
+    rf"(?:{_PREPOSITION}|over|at) (?:the )?{_PART}{_YEARLY}",
 )
 def _yearly(match: re.Match[str], today: date) -> Period:
     name, part = match["name"], match.groupdict().get("part")

@@ -2,23 +2,24 @@
 
 import re
 import unicodedata
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from datetime import date
 from itertools import pairwise
 
 import numpy as np
-from dateutil.relativedelta import relativedelta
 
-from keepsake.recall import english, periods
+from keepsake.recall import english, periods, timeframe
 from keepsake.recall.layout import Layout
 from keepsake.recall.periods import Period
+from keepsake.recall.timeframe import Landmark
 from keepsake.store import words
 from keepsake.store.vectors import Mask
 
 # A pasted page is searched for by its opening.
 _CHARACTERS_READ = 2000
 # Which terms a memory holds is kept in the bits of one integer.
-MOST_TERMS = 48
+_MOST_TERMS = 48
+_LONGEST_LOOKUP = 4
 
 # What a question is after. Each is a ranking signal.
 INTENTS = {
@@ -28,12 +29,14 @@ INTENTS = {
     "name": r"\b(?:who|where|which|name|called)\b",
     "opinion": r"\b(?:why|how (?:did|does|do)|feel|think|say|said)\b",
     "yes_no": r"^(?:is|are|was|were|do|does|did|have|has|had|would|could|can|will)\b",
-    "several": r"^(?:what|which)(?: \w+){0,3} \w{3,}s (?:has|have|does|do|did|are)\b|\b(?:all|both)\b",
-    "latest": r"\b(?:latest|most recent(?:ly)?|last time|currently|current|now|newest)\b",
-    "earliest": r"\b(?:first|earliest|originally|original)\b",
+    "several": r"^(?:what|which)(?: \w+){0,3} \w{3,}s (?:has|have|does|do|did|are)\b"
+    r"|\b(?:all|both)\b",
+    "latest": r"\b(?:latest|newest|most recent(?:ly)?|last time|(?:i|we) last|current(?:ly)?|now)\b",
+    "earliest": r"\b(?:first|earliest|original(?:ly)?)\b",
 }
-_INTENTS = [re.compile(pattern) for pattern in INTENTS.values()]
-_OPEN_ENDED = re.compile(r"\b(before|until|after|since) (?:the )?$")
+_INTENTS = {name: re.compile(pattern) for name, pattern in INTENTS.items()}
+_QUOTED = re.compile(r'["“][^"“”]+["”]')
+_REFERENCE = re.compile(r"\b[A-Z]{2,}[-/]?\d{3,}\b|\b(?=\w*\d)\w{5,}\b")
 
 
 @dataclass(frozen=True, slots=True)
@@ -47,6 +50,8 @@ class Question:
     # is about rather than who or when. In a chat everybody's name is everywhere.
     is_name: Mask
     is_subject: Mask
+    # The terms that are wanted to the letter: a few keywords, a reference, or words in quotes.
+    is_exact: Mask
     # Terms that stand side by side in the text, by their positions in `terms`.
     pairs: list[tuple[int, int]]
     # Indexed by author: who is named, and who is named first.
@@ -54,51 +59,73 @@ class Question:
     named_first: Mask
     about_me: bool
     periods: list[Period]
+    landmark: Landmark | None
     intents: Mask
+
+    @property
+    def wordings(self) -> list[str]:
+        """For the embedder: as asked, as the person named would say it, and the subject alone."""
+        typed = np.array(self.typed, object)
+        own_words = self.text
+        for name in typed[self.is_name]:
+            own_words = re.sub(rf"\b{name}(['’]s)?\b", lambda m: "my" if m[1] else "I", own_words)
+        return [self.text, own_words, " ".join(dict.fromkeys(typed[self.is_subject])) or self.text]
 
 
 def understand(text: str, layout: Layout, today: date) -> Question:
     # An accent typed as a separate character would split its word.
     text = unicodedata.normalize("NFC", text[:_CHARACTERS_READ].encode(errors="replace").decode())
-    found = periods.find(text, today)
     tokens = list(english.WORD.finditer(text))
     telling = [token for token in tokens if not _is_stop_word(token)] or tokens
-    named = np.zeros(len(layout.author_is_me), np.bool_)
-    named_first = named.copy()
-    roles: dict[str, tuple[bool, bool]] = {}
-    sequence: list[tuple[str, re.Match[str]]] = []
-    for token, terms in zip(telling, words.terms_of([t[0] for t in telling]), strict=True):
-        authors = layout.authors_by_word.get(token[0].lower(), [])
-        named[authors] = True
-        if not named_first.any():
-            named_first[authors] = True
-        is_name = bool(layout.author_chats[authors].any())
-        is_time = any(period.start <= token.start() < period.end for period in found)
-        for term in terms:
-            if term in roles or len(roles) < MOST_TERMS:
-                roles.setdefault(term, (is_name, not is_name and not is_time))
-                sequence.append((term, token))
-    terms = list(roles)
-    is_subject = np.array([subject for _, subject in roles.values()], np.bool_)
-    lowered = text.lower().strip()
+    stems = words.terms_of([token[0] for token in telling])
+    sequence = [(term, token) for token, of in zip(telling, stems, strict=True) for term in of]
+    origins: dict[str, re.Match[str]] = {}
+    for term, token in sequence:
+        if len(origins) < _MOST_TERMS:
+            origins.setdefault(term, token)
+    terms = list(origins)
+
+    def within(spans: list[tuple[int, int]]) -> Mask:
+        starts = [token.start() for token in origins.values()]
+        return np.array([any(a <= start < b for a, b in spans) for start in starts], np.bool_)
+
+    authors = [layout.authors_by_word.get(token[0].lower(), []) for token in origins.values()]
+    named, named_first = np.zeros((2, len(layout.author_is_me)), np.bool_)
+    named[[author for some in authors for author in some]] = True
+    named_first[next(filter(None, authors), [])] = True
+    is_name = np.array([layout.author_chats[some].any() for some in authors], np.bool_)
+
+    found = periods.find(text, today)
+    landmark = None if found else timeframe.landmark(text)
+    intents = {name: intent.search(text.lower()) for name, intent in _INTENTS.items()}
+    is_time = within([(period.start, period.end) for period in found])
+    is_order = within([match.span() for n in ("latest", "earliest") if (match := intents[n])])
+    is_subject = ~(is_name | is_time | is_order)
+    if _is_lookup(text, len(telling)):
+        is_exact = is_subject & ~within([(landmark.start, landmark.end)] if landmark else [])
+    else:
+        marked = [*_QUOTED.finditer(text), *_REFERENCE.finditer(text)]
+        is_exact = is_subject & within([match.span() for match in marked])
     return Question(
         text=text,
         terms=terms,
-        typed=list({term: token[0] for term, token in sequence}.values()),
-        is_name=np.array([name for name, _ in roles.values()], np.bool_),
+        typed=[token[0] for token in origins.values()],
+        is_name=is_name,
         is_subject=is_subject if is_subject.any() else ~is_subject,
+        is_exact=is_exact,
         pairs=sorted(
             {
                 (terms.index(left), terms.index(right))
                 for (left, first), (right, second) in pairwise(sequence)
-                if second.start() - first.end() <= 1
+                if second.start() - first.end() <= 1 and left in origins and right in origins
             }
         ),
         named=named,
         named_first=named_first,
         about_me=not english.FIRST_PERSON.isdisjoint(english.words(text)),
-        periods=_periods_meant(text, found, layout),
-        intents=np.array([bool(intent.search(lowered)) for intent in _INTENTS]),
+        periods=timeframe.meant(text, found, layout),
+        landmark=landmark,
+        intents=np.array([bool(match) for match in intents.values()]),
     )
 
 
@@ -110,30 +137,8 @@ def _is_stop_word(token: re.Match[str]) -> bool:
     return word.lower() in english.STOP_WORDS and not is_name
 
 
-def _periods_meant(text: str, found: list[Period], layout: Layout) -> list[Period]:
-    epoch = date(1970, 1, 1).toordinal()
-    earliest, latest = (date.fromordinal(epoch + day) for day in layout.day_range)
-    if len(found) == 2 and re.search(r"\b(?:between|from)\b", text[: found[0].end].lower()):
-        found = [replace(found[0], last=max(found[0].last, found[1].last))]
-    meant = []
-    for period in found[:4]:
-        opening = text[: period.start].lower() + text[period.start :].lower().split()[0] + " "
-        edge = _OPEN_ENDED.search(text[: period.start].lower()) or _OPEN_ENDED.search(opening)
-        if period.yearless:
-            meant += _in_every_year(period, max(earliest.year, latest.year - 50), latest.year)
-        elif edge and edge[1] in ("before", "until"):
-            meant.append(replace(period, first=min(earliest, period.first)))
-        elif edge:
-            meant.append(replace(period, last=max(latest, period.last)))
-        else:
-            meant.append(period)
-    return meant
-
-
-def _in_every_year(period: Period, first_year: int, last_year: int) -> list[Period]:
-    """Someone who asks about "August" may mean any of them."""
-    shifts = (
-        relativedelta(years=year - period.first.year)
-        for year in range(max(first_year - 1, 1), min(last_year, 9998) + 1)
-    )
-    return [replace(period, first=period.first + by, last=period.last + by) for by in shifts]
+def _is_lookup(text: str, telling_words: int) -> bool:
+    """Keywords, rather than a question."""
+    opening = english.words(text)[:1]
+    asks = "?" in text or not (english.QUESTION_WORDS | english.AUXILIARIES).isdisjoint(opening)
+    return telling_words <= _LONGEST_LOOKUP and not asks

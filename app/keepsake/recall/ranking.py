@@ -11,8 +11,8 @@ import numpy as np
 from keepsake.paths import ASSETS
 from keepsake.store.vectors import Floats
 
-# By words alone; with vectors; with the reranker as well.
-Depth = Literal["words", "meaning", "reading"]
+# By words alone; with vectors; a second look with the reranker.
+Depth = Literal["words", "meaning", "review"]
 
 WEIGHTS_FILE = ASSETS / "ranking" / "weights.json"
 

@@ -2,36 +2,37 @@
 
 import threading
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import date
 
 import numpy as np
 
 from keepsake.models import Embedder, Reranker
-from keepsake.recall import candidates, ranking, signals, spelling
+from keepsake.recall import candidates, closeness, ranking, review, rules, spelling
+from keepsake.recall.closeness import Wordings
 from keepsake.recall.layout import Layout
 from keepsake.recall.matching import Matches
-from keepsake.recall.question import understand
+from keepsake.recall.question import Question, understand
 from keepsake.recall.ranking import Depth, Ranker
+from keepsake.recall.routing import Router
 from keepsake.recall.signals import Signals
 from keepsake.recall.wording import passage_for_model
-from keepsake.records import Filter, Hit
+from keepsake.records import EVERYTHING, Filter, Hit
 from keepsake.store import listing, memories, meta, passages, vectors
 from keepsake.store.chroma import ChromaIndex
 from keepsake.store.database import Database, Sql
 from keepsake.store.vectors import ExactIndex, Floats, Ids, Mask
 
-RERANKED = 30
-_PINNED_BONUS = 0.5
-# More than any difference in score: what states nothing comes after everything that does.
-_NOISE_PENALTY = 100
+# Up to here exact search is as quick as Chroma, whose graph can miss an unusual memory.
+_EXACT_UP_TO = 20_000
+_ROUTED = 30
 
 
 @dataclass(frozen=True, slots=True)
 class Query:
     text: str
     count: int = 10
-    where: Filter = field(default_factory=Filter)
+    where: Filter = EVERYTHING
     today: date = field(default_factory=date.today)
     # Ranking goes as deep as the models it is given.
     embedder: Embedder | None = None
@@ -53,6 +54,7 @@ class Recall:
         self._index = index
         self._rankers = rankers
         self._exact = ExactIndex()
+        self._router = Router()
         self._layout: Layout | None = None
         self._layout_lock = threading.Lock()
 
@@ -62,39 +64,54 @@ class Recall:
             found = self.signals(sql, query)
             if found is None:
                 return []
-            by_meaning = "meaning_own" in found.columns
-            scores = rankers["meaning" if by_meaning else "words"].score(found.columns)
-            rows = found.layout.memory[found.numbers]
-            adjustment = rows["pinned"] * _PINNED_BONUS - rows["noise"] * _NOISE_PENALTY
-            if query.reranker and by_meaning:
-                read(sql, found, scores + adjustment, query.reranker)
-                scores = rankers["reading"].score(found.columns)
-            scores = scores + adjustment
+            scores = rankers["meaning" if found.by_meaning else "words"].score(found.columns)
+            if query.reranker and found.by_meaning:
+                scores = rankers["review"].score(reviewed(sql, found, scores, query.reranker))
+            scores += rules.offsets(found, scores) + self._router.favour(sql, found.numbers)
             if query.as_typed:
-                scores = _by_words_held(found, scores)
+                scores = rules.narrowed(found, scores)
             best = vectors.best(scores, query.count)
-            best = best[np.isfinite(scores[best])]
-            return _hits(sql, found.best_passages(found.numbers[best]), scores[best])
+            return _hits(sql, found, best[np.isfinite(scores[best])], scores)
 
     def signals(self, sql: Sql, query: Query) -> Signals | None:
         """The candidates and all that is known of them, or None if there are none."""
         layout = self._current_layout(sql)
         allowed = _allowed(sql, layout, query)
-        question = understand(query.text, layout, query.today)
         if not allowed.any() or not query.text.strip():
             return None
+        question = self._dated(sql, understand(query.text, layout, query.today), layout, query)
         matches = Matches(question, spelling.look_up(sql, question, query.as_typed), layout)
         count = max(query.count, candidates.PER_SIGNAL)
-        vector = nearest = None
-        if query.embedder and vectors.embedder(sql) == query.embedder.name:
-            vector = query.embedder.embed_query(question.text)
-            nearest = self._nearest(sql, vector, count, allowed[layout.owner])
-        found = candidates.gather(sql, question, matches, layout, allowed, nearest, count)
-        return Signals(question, matches, layout, found, vector) if len(found.numbers) else None
+        if not query.embedder or not vectors.exist(sql, query.embedder.name):
+            return _signals(sql, question, matches, layout, allowed, [], count)
+        wordings = Wordings(*query.embedder.embed_queries(question.wordings))
+        route = self._router.route(sql, wordings.overall, _ROUTED)
+        routed = route.numbers[vectors.among(route.numbers, allowed)][:_ROUTED]
+        nearest = self._nearest(sql, wordings.overall, count, allowed[layout.owner])
+        by_meaning = [nearest, layout.first_passage[routed]]
+        found = _signals(sql, question, matches, layout, allowed, by_meaning, count)
+        if found and len(found.candidates.embedded):
+            found.add(closeness.columns(found, wordings, route))
+        return found
+
+    def _dated(self, sql: Sql, question: Question, layout: Layout, query: Query) -> Question:
+        """Turns "before the move" into days, if a memory that names the move can be found."""
+        if question.landmark is None:
+            return question
+        event = understand(question.landmark.event, layout, query.today)
+        matches = Matches(event, spelling.look_up(sql, event, False), layout)
+        allowed = layout.live & ~layout.memory["noise"] & ~np.isnan(layout.memory["day"])
+        found = _signals(sql, event, matches, layout, allowed, [], candidates.PER_SIGNAL)
+        if not found or not (whole := found.holds(event.is_subject)).any():
+            return question
+        scores = found.columns["bm25_anywhere"]
+        day = layout.memory["day"][found.numbers[whole][scores[whole].argmax()]]
+        return replace(question, periods=[question.landmark.period(int(day), layout)])
 
     def _nearest(self, sql: Sql, vector: Floats, count: int, allowed: Mask) -> Ids:
         # Chroma knows nothing of filters, edits or the trash, so it is asked for extra.
-        found = self._index.nearest(sql, vector, 2 * count)
+        large = len(allowed) > _EXACT_UP_TO
+        found = self._index.nearest(sql, vector, 2 * count) if large else None
         if found is not None:
             found, stored = vectors.of(sql, found[vectors.among(found, allowed)])
             if len(found) >= count:
@@ -111,32 +128,39 @@ class Recall:
             return self._layout
 
 
-def read(sql: Sql, found: Signals, scores: Floats, reranker: Reranker) -> None:
-    """Adds the reranker's view of the best candidates to the signals."""
-    best = vectors.best(scores, RERANKED)
-    hits = _hits(sql, found.best_passages(found.numbers[best]), scores[best])
-    texts = [passage_for_model(hit.memory, hit.start, hit.end) for hit in hits]
-    found.add(signals.reading(found, best, reranker.score(found.question.text, texts), scores))
+def reviewed(sql: Sql, found: Signals, scores: Floats, reranker: Reranker) -> dict[str, Floats]:
+    """Has the reranker read the best candidates, and returns the signals of the second look."""
+    best = vectors.best(scores + rules.offsets(found, scores), review.RERANKED)
+    texts = [passage_for_model(h.memory, h.start, h.end) for h in _hits(sql, found, best, scores)]
+    return review.columns(found, scores, best, reranker.score(found.question.text, texts))
+
+
+def _signals(
+    sql: Sql,
+    question: Question,
+    matches: Matches,
+    layout: Layout,
+    allowed: Mask,
+    by_meaning: list[Ids],
+    count: int,
+) -> Signals | None:
+    found = candidates.gather(sql, question, matches, layout, allowed, by_meaning, count)
+    return Signals(question, matches, layout, found) if len(found.numbers) else None
 
 
 def _allowed(sql: Sql, layout: Layout, query: Query) -> Mask:
     allowed = layout.live
-    if query.where != Filter():
+    if query.where != EVERYTHING:
         allowed = np.zeros_like(layout.live)
         allowed[listing.numbers(sql, query.where)] = True
     return allowed & ~layout.memory["noise"] if query.evidence_only else allowed
 
 
-def _by_words_held(found: Signals, scores: Floats) -> Floats:
-    """Someone who is typing expects the list to narrow: to all their words, if any memory has them."""
-    held = found.words_held()
-    return np.where((held == held.max()) & (held > 0), scores, -np.inf)
-
-
-def _hits(sql: Sql, passage_ids: Ids, scores: Floats) -> list[Hit]:
-    spans = passages.spans(sql, passage_ids.tolist())
+def _hits(sql: Sql, found: Signals, positions: Ids, scores: Floats) -> list[Hit]:
+    passage_ids = found.best_passages(found.numbers[positions]).tolist()
+    spans = passages.spans(sql, passage_ids)
     owners = memories.by_number(sql, [number for number, _, _ in spans.values()])
     return [
         Hit(owners[spans[passage][0]], *spans[passage][1:], score)
-        for passage, score in zip(passage_ids.tolist(), scores.tolist(), strict=True)
+        for passage, score in zip(passage_ids, scores[positions].tolist(), strict=True)
     ]

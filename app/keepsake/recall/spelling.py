@@ -7,6 +7,7 @@ from keepsake.store import words
 from keepsake.store.database import Sql
 
 _MOST_CORRECTED = 3
+_LONG_WORD = 7
 _LONGEST_SUFFIX = 7
 
 
@@ -47,7 +48,11 @@ def _corrected(sql: Sql, word: str) -> words.Uses:
     slips = set()
     for position in range(1, len(word) + 1):
         head, tail = word[:position], word[position:]
-        slips |= {head + tail[1:], head + tail[1:2] + tail[:1] + tail[2:]}
-        slips |= {head + letter + rest for letter in ascii_lowercase for rest in (tail, tail[1:])}
+        slips |= {head + tail[1:2] + tail[:1] + tail[2:], head + head[-1] + tail}
+        # Dropping or changing a letter turns a short word into another: "horse", "hose", "house".
+        if len(word) >= _LONG_WORD or tail[:1] == head[-1]:
+            slips.add(head + tail[1:])
+        slips |= {head + letter + tail for letter in ascii_lowercase if len(word) >= _LONG_WORD - 1}
+        slips |= {head + letter + tail[1:] for letter in ascii_lowercase if len(word) >= _LONG_WORD}
     (stems,) = words.terms_of([" ".join(slips)])
     return words.uses(sql, words.used(sql, set(stems)))

@@ -83,6 +83,10 @@ def turns(sql: Sql, conversation: str, last: int = -1) -> list[Turn]:
     ]
 
 
+def message_of(sql: Sql, turn: int) -> int:
+    return int(sql.execute("SELECT message FROM turns WHERE id = ?", [turn]).fetchone()[0])
+
+
 def feedback_on(sql: Sql, turn: int) -> int:
     row = sql.execute("SELECT feedback FROM turns WHERE id = ?", [turn]).fetchone()
     if row is None:

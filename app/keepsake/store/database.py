@@ -106,7 +106,7 @@ class Database:
         )
         if self._key:
             connection.execute(f"PRAGMA key = \"x'{self._key}'\"")
-        for pragma in ("foreign_keys = ON", "secure_delete = ON", "cache_size = -32000"):
+        for pragma in ("foreign_keys = ON", "secure_delete = ON", "cache_size = -16000"):
             connection.execute(f"PRAGMA {pragma}")
         return Sql(connection, execute_plugins=False)
 

@@ -3,6 +3,7 @@
 import json
 from collections.abc import Iterable
 from datetime import datetime
+from pathlib import Path
 
 from keepsake.records import Problem, Source
 from keepsake.store import meta
@@ -28,6 +29,7 @@ def sources(sql: Sql) -> list[Source]:
             path,
             datetime.fromisoformat(imported),
             bool(finished),
+            is_folder=Path(path).is_dir(),
             files=count("files WHERE records AND", path),
             memories=count("files JOIN memories ON file = files.id WHERE", path),
             errors=count("problems WHERE NOT skipped AND", path),

@@ -5,6 +5,7 @@ mean encrypting the whole vault again.
 """
 
 import secrets
+import unicodedata
 from contextlib import closing
 from pathlib import Path
 
@@ -43,7 +44,7 @@ def read_key(folder: Path, passphrase: str | None) -> str:
 def _connect(path: Path, passphrase: str) -> sqlcipher3.Connection:
     connection = sqlcipher3.connect(path)
     connection.execute("PRAGMA cipher_log_level = NONE")
-    # A pragma takes no parameters.
-    quoted = connection.execute("SELECT quote(?)", [passphrase]).fetchone()[0]
-    connection.execute(f"PRAGMA key = {quoted}")
+    # Keyboards differ in how they spell an accent, and a pragma takes no parameters.
+    quoted = unicodedata.normalize("NFC", passphrase).replace("'", "''")
+    connection.execute(f"PRAGMA key = '{quoted}'")
     return connection

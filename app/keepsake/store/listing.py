@@ -8,7 +8,7 @@ from datetime import date
 from typing import Any
 
 from keepsake.records import ME, Facets, Filter
-from keepsake.store import people
+from keepsake.store import memories, people, topics
 from keepsake.store.database import Sql
 
 _FACET_VALUES = 200
@@ -34,6 +34,17 @@ def any_memories(sql: Sql) -> bool:
     return bool(sql.execute("SELECT EXISTS (SELECT 1 FROM memories)").fetchone()[0])
 
 
+def sample_texts(sql: Sql, most: int) -> list[str]:
+    """The openings of memories spread evenly over the vault."""
+    last = memories.last_id(sql, "memories")
+    rows = sql.execute(
+        "SELECT substr(text, 1, 1000) FROM memories "
+        "WHERE number IN (SELECT value FROM json_each(?)) AND +trashed = 0",
+        [json.dumps(list(range(1, last + 1, last // most + 1)))],
+    )
+    return [text for (text,) in rows]
+
+
 def facets(sql: Sql) -> Facets:
     def counts(value: str, tables: str = "memories") -> dict[Any, int]:
         return dict(
@@ -45,8 +56,8 @@ def facets(sql: Sql) -> Facets:
 
     is_me = people.recogniser(sql)
     authors: Counter[str] = Counter()
-    for author, address, memories in people.authors(sql):
-        authors[ME if is_me(author, address) else author] += memories
+    for author, address, written in people.authors(sql):
+        authors[ME if is_me(author, address) else author] += written
     return Facets(
         kinds=counts("kind"),
         people=dict(authors.most_common(_FACET_VALUES)),
@@ -87,6 +98,9 @@ def _condition(sql: Sql, where: Filter) -> tuple[str, list[Any]]:
     if where.source:
         clause, bounds = under("path", where.source)
         require(f"file IN (SELECT id FROM files WHERE {clause})", *bounds)
+    if where.topic is not None:
+        clause, values = topics.condition(where.topic)
+        require(clause, *values)
     # These are matched in Python because SQLite folds the case of ASCII letters only.
     if where.person:
         _define(sql, "is_person", people.matcher(sql, where.person))

@@ -23,8 +23,10 @@ RECORD_FIELDS = tuple(field.name for field in fields(Record) if field.name in _F
 _SELECT = "SELECT number, {} FROM memories AS m LEFT JOIN files ON files.id = m.file".format(
     ", ".join("files.path" if name == "source" else f"m.{name}" for name in _FIELDS)
 )
-_INSERT = "INSERT INTO memories (number, id, revision, created, file, noise, {}) VALUES ({})".format(
-    ", ".join(RECORD_FIELDS), ", ".join("?" * (6 + len(RECORD_FIELDS)))
+_INSERT = (
+    "INSERT INTO memories (number, id, revision, created, file, noise, {}) VALUES ({})".format(
+        ", ".join(RECORD_FIELDS), ", ".join("?" * (6 + len(RECORD_FIELDS)))
+    )
 )
 
 

@@ -109,7 +109,7 @@ class SourceCard(QFrame):
         self.badge.setFixedHeight(20)
 
     def present(self, source: Source, importing: bool) -> None:
-        self._glyph.set_icon("document" if source.files == 1 else "folder")
+        self._glyph.set_icon("folder" if source.is_folder else "document")
         self.badge.setText("Importing" if importing else "Unfinished")
         self.badge.setVisible(importing or not source.finished)
         self.again.relabel("Import again" if source.finished else "Resume")

@@ -1,0 +1,155 @@
+"""Cross-validates and refits the ranking weights: `python -m benchmarks.fit_ranking FOLDER...`."""
+
+import json
+import tempfile
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import asdict, replace
+from functools import cache
+from pathlib import Path
+from statistics import mean
+from types import SimpleNamespace
+from typing import Any, cast
+
+import click
+import numpy as np
+
+from benchmarks import bursts, listwise, lives
+from benchmarks.listwise import Example
+from benchmarks.lives import Life
+from benchmarks.measuring import K, print_table
+from benchmarks.vaults import import_whole, source_ids
+from keepsake import Vault
+from keepsake.models import Embedder, Models, Reranker
+from keepsake.recall import ranking
+from keepsake.recall.ranking import Depth, Ranker
+from keepsake.recall.search import Query, Recall, reviewed
+
+_FOLDS = 5
+_DEPTHS: tuple[Depth, ...] = ("words", "meaning", "review")
+
+
+class Subject:
+    """A life in a vault, and its examples for each ranking model."""
+
+    def __init__(self, life: Life, fold: int, vault: Vault, queries: dict[Depth, Query]) -> None:
+        self.life, self.fold = life, fold
+        self._vault, self._queries = vault, queries
+        self.examples: dict[Depth, list[Example]] = {}
+
+    def collect(self, depth: Depth, rankers: dict[Depth, Ranker]) -> None:
+        """The second look learns from first looks by models that have not seen this life."""
+        recall, query = self._recall(rankers), self._queries[depth]
+        self.examples[depth] = []
+        with self._vault._database.read() as sql:
+            ids = dict(sql.execute("SELECT number, source_id FROM memories"))
+        for question in self.life.answerable:
+            with self._vault._database.read() as sql:
+                if not (found := recall.signals(sql, replace(query, text=question.question))):
+                    continue
+                columns = found.columns
+                if query.reranker:
+                    scores = rankers["meaning"].score(columns)
+                    columns = reviewed(sql, found, scores, query.reranker)
+            labels = np.array([ids[n] in question.evidence for n in found.numbers.tolist()])
+            example = Example(self.life.family, columns, labels, len(question.evidence))
+            self.examples[depth].append(example)
+
+    def recalls(self, depth: Depth, rankers: dict[Depth, Ranker]) -> Iterator[float]:
+        """Through the whole search, fixed rules included."""
+        recall = self._recall(rankers)
+        for question in self.life.answerable:
+            hits = recall.search(replace(self._queries[depth], text=question.question))
+            yield question.recall(source_ids(hits))
+
+    def _recall(self, rankers: dict[Depth, Ranker]) -> Recall:
+        return Recall(self._vault._database, self._vault._core.chroma, rankers)
+
+
+def _subjects(found: Sequence[Life], folder: Path) -> Iterator[Subject]:
+    models = Models()
+    queries = _queries(models)
+    for position, life in enumerate(sorted(found, key=lambda life: (life.family, life.name))):
+        # A chat and its retyping share their facts, so they are held out together.
+        for version in [life, *([bursts.retyped(life, folder)] if _is_tidy_chat(life) else [])]:
+            vault = Vault(folder / version.name, models=models)
+            import_whole(vault, version.memories)
+            yield Subject(version, position % _FOLDS, vault, queries)
+
+
+def _is_tidy_chat(life: Life) -> bool:
+    rows = lives.read_lines(life.memories)
+    is_chat = all(row.get("kind") == "message" and row.get("time") for row in rows)
+    return is_chat and 80 < mean(len(row["text"]) for row in rows) < 300
+
+
+def _queries(models: Models) -> dict[Depth, Query]:
+    """With models that remember their results, as each question is asked several times."""
+
+    def remembering(call: Callable[..., Any]) -> Callable[..., Any]:
+        cached = cache(call)
+        return lambda *arguments: cached(*arguments[:-1], tuple(arguments[-1]))
+
+    embed, score = (
+        remembering(models.embedder().embed_queries),
+        remembering(models.reranker().score),
+    )
+    embedder = cast(Embedder, SimpleNamespace(name=models.embedder_name, embed_queries=embed))
+    reranker = cast(Reranker, SimpleNamespace(score=score))
+    return {
+        "words": Query("", K),
+        "meaning": Query("", K, embedder=embedder),
+        "review": Query("", K, embedder=embedder, reranker=reranker),
+    }
+
+
+def _fit(subjects: Sequence[Subject], depth: Depth) -> Ranker:
+    examples = [example for subject in subjects for example in subject.examples[depth]]
+    return listwise.fit(examples, list(examples[0].columns))
+
+
+def _save(rankers: dict[Depth, Ranker]) -> None:
+    def plain(value: Any) -> Any:
+        return np.round(value.astype(float), 4).tolist()
+
+    models = {depth: asdict(ranker) for depth, ranker in rankers.items()}
+    ranking.WEIGHTS_FILE.write_text(json.dumps(models, default=plain, separators=(",", ":")) + "\n")
+
+
+@click.command()
+@click.argument("folders", nargs=-1, required=True, type=click.Path(exists=True, path_type=Path))
+@click.option(
+    "--keep", type=click.Path(path_type=Path), help="Keep the vaults here, and reuse them."
+)
+@click.option("--save", is_flag=True, help="Replace the shipped weights with a fit on everything.")
+def main(folders: tuple[Path, ...], keep: Path | None, save: bool) -> None:
+    with tempfile.TemporaryDirectory() as scratch:
+        (folder := keep or Path(scratch)).mkdir(parents=True, exist_ok=True)
+        subjects = list(_subjects(lives.find(folders), folder))
+        held_out: dict[int, dict[Depth, Ranker]] = {subject.fold: {} for subject in subjects}
+        if len(held_out) < 2:
+            raise click.UsageError("Cross-validation needs at least two lives.")
+        results: defaultdict[str, dict[Depth, list[float]]] = defaultdict(lambda: defaultdict(list))
+        for depth in _DEPTHS:
+            for subject in subjects:
+                subject.collect(depth, held_out[subject.fold])
+            for fold, rankers in held_out.items():
+                rankers[depth] = _fit([s for s in subjects if s.fold != fold], depth)
+            for subject in subjects:
+                results[subject.life.family][depth] += subject.recalls(
+                    depth, held_out[subject.fold]
+                )
+        print_table(
+            f"Recall@{K}, whole lives held out",
+            ["Data", "Questions", "`--words`", "plain", "`--deep`"],
+            (
+                [family, len(by["words"]), *(f"{100 * mean(by[d]):.1f}" for d in _DEPTHS)]
+                for family, by in results.items()
+            ),
+        )
+        if save:
+            _save({depth: _fit(subjects, depth) for depth in _DEPTHS})
+
+
+if __name__ == "__main__":
+    main()

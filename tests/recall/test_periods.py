@@ -1,0 +1,80 @@
+from datetime import date
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from keepsake.recall import periods
+
+WEDNESDAY = date(2024, 6, 12)
+
+
+@pytest.mark.parametrize(
+    ("text", "first", "last"),
+    [
+        ("I went yesterday", "2024-06-11", None),
+        ("the day before yesterday", "2024-06-10", None),
+        ("last night", "2024-06-11", None),
+        ("see you next Friday", "2024-06-14", None),
+        ("last Friday", "2024-06-07", None),
+        ("last Wednesday", "2024-06-05", None),
+        ("last Tues.", "2024-06-11", None),
+        ("last weekend", "2024-06-08", "2024-06-09"),
+        ("last week", "2024-06-03", "2024-06-09"),
+        ("next month", "2024-07-01", "2024-07-31"),
+        ("two years ago", "2022-01-01", "2022-12-31"),
+        ("3 days ago", "2024-06-09", None),
+        ("a couple of months ago", "2024-04-01", "2024-04-30"),
+        ("over the past two weeks", "2024-05-29", "2024-06-12"),
+        ("last spring", "2024-03-01", "2024-05-31"),
+        ("last summer", "2023-06-01", "2023-08-31"),
+        ("last winter", "2023-12-01", "2024-02-29"),
+        ("last Christmas", "2023-12-25", None),
+        ("at Easter 2022", "2022-04-17", None),
+        ("last June", "2023-06-01", "2023-06-30"),
+        ("in August", "2024-08-01", "2024-08-31"),
+        ("in May", "2024-05-01", "2024-05-31"),
+        ("March last year", "2023-03-01", "2023-03-31"),
+        ("in March 2021", "2021-03-01", "2021-03-31"),
+        ("early May, 2020", "2020-05-01", "2020-05-12"),
+        ("the last week of May 2023", "2023-05-25", "2023-05-31"),
+        ("on 8th of May, 2023", "2023-05-08", None),
+        ("May 8, 2023", "2023-05-08", None),
+        ("by Sept 3rd", "2024-09-03", None),
+        ("2023-05-08", "2023-05-08", None),
+        ("in 2019", "2019-01-01", "2019-12-31"),
+    ],
+)
+def test_expressions_resolve_to_their_days(text, first, last):
+    (period,) = periods.find(text, WEDNESDAY)
+    assert (str(period.first), str(period.last)) == (first, last or first)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "We may go, but I sat down in the sun",
+        "this may work",
+        "these 2 may help",
+        "they march on and fall over",
+        "a gift for June",
+        "my last year at school",
+        "it cost 2019 dollars",
+        "31 February or 2024-13-45",
+    ],
+)
+def test_other_words_are_not_dates(text):
+    assert periods.find(text, WEDNESDAY) == []
+
+
+WORDS = "last next this in on the of 0 29 31 999 2024 may feb winter week years ago İ ß ,".split()
+
+
+@given(st.lists(st.sampled_from(WORDS) | st.text(max_size=3)).map(" ".join), st.dates())
+def test_any_text_on_any_day_gives_ordered_separate_periods(text, today):
+    position = 0
+    for period in periods.find(text, today):
+        assert position <= period.start < period.end <= len(text)
+        assert period.first <= period.last
+        assert periods.describe(period)
+        position = period.end
