@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import compress
 
 from keepsake.recall import english, periods
 from keepsake.records import Memory, Record
@@ -14,13 +15,8 @@ PASSAGE_CHARACTERS = 640
 # Where a passage may end, best first.
 _BREAKS = [re.compile(p) for p in (r"\n\s*\n", r"[.!?][\"'”’)]*\s|[。！？]", r"\n", r"\s")]
 _NON_SPACE = re.compile(r"\S")
-_DIGIT = re.compile(r"\d")
-_NAME = re.compile(r"[a-z] [\"“]?[A-Z][a-z]")
-_WORD_TRAITS = {
-    Trait.FIRST_PERSON.value: english.FIRST_PERSON,
-    Trait.SECOND_PERSON.value: english.SECOND_PERSON,
-    Trait.PAST_TENSE.value: english.IRREGULAR_PAST,
-}
+_NAME = re.compile(r" (?<=[a-z] )[\"“]?[A-Z][a-z]")
+_TRAITS = tuple(trait.value for trait in Trait)
 
 
 def analyse(memory: Record | Memory) -> Analysis:
@@ -29,15 +25,18 @@ def analyse(memory: Record | Memory) -> Analysis:
     today = memory.time.date() if memory.time and memory.time_origin != "file" else None
     for start, end in split(memory.text):
         text = memory.text[start:end]
-        found = periods.find(text, today or periods.UNKNOWN_DAY)
-        analysis.pieces.append(Piece(start, end, _traits(text, mentions_time=bool(found))))
-        analysis.days.update((p.first, p.last) for p in found if today or not p.relative)
+        words = set(english.words(text))
+        found = periods.find(text, today or periods.UNKNOWN_DAY, words)
+        analysis.pieces.append(Piece(start, end, _traits(text, words, bool(found))))
+        for period in found:
+            if today or not period.relative:
+                analysis.days.add((period.first, period.last))
     return analysis
 
 
 def split(text: str) -> Iterator[tuple[int, int]]:
     """Spans that cover all but the white space between them; at least one."""
-    if len(text) * 3 <= PASSAGE_CHARACTERS:
+    if len(text) <= (PASSAGE_CHARACTERS if text.isascii() else PASSAGE_CHARACTERS // 3):
         yield 0, len(text)
         return
     position = 0
@@ -64,14 +63,16 @@ def _passage_end(text: str, start: int) -> int:
     return start + size
 
 
-def _traits(text: str, mentions_time: bool) -> int:
-    words = set(english.words(text))
-    return (
-        sum(trait for trait, members in _WORD_TRAITS.items() if not members.isdisjoint(words))
-        | Trait.PAST_TENSE.value * ("ed " in text)
-        | Trait.ENDS_IN_QUESTION.value * text.endswith("?")
-        | Trait.ASKS.value * ("?" in text)
-        | Trait.MENTIONS_TIME.value * mentions_time
-        | Trait.HAS_NUMBER.value * bool(_DIGIT.search(text))
-        | Trait.HAS_NAME.value * bool(_NAME.search(text))
+def _traits(text: str, words: set[str], mentions_time: bool) -> int:
+    # In the order of `Trait`, whose own operators are too slow for an import.
+    present = (
+        text.endswith("?"),
+        "?" in text,
+        not english.FIRST_PERSON.isdisjoint(words),
+        not english.SECOND_PERSON.isdisjoint(words),
+        mentions_time,
+        not all(map(str.isalpha, words)),
+        _NAME.search(text),
+        "ed " in text or not english.IRREGULAR_PAST.isdisjoint(words),
     )
+    return sum(compress(_TRAITS, present))

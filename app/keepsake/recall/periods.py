@@ -5,7 +5,7 @@ A month or weekday counts only in a telling context, so "we may" and "I sat" are
 
 import calendar
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Set
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import date, timedelta
@@ -13,6 +13,8 @@ from typing import Literal
 
 from dateutil.easter import easter
 from dateutil.relativedelta import relativedelta
+
+from keepsake.recall import english
 
 Grain = Literal["day", "weekend", "week", "month", "season", "year", "stretch"]
 
@@ -62,11 +64,9 @@ _PREPOSITION = "in|during|since|until|before|after|from|between"
 # What comes round once a year.
 _YEARLY = f"(?P<name>{_MONTH}|{'|'.join([*_SEASON_STARTS, *_HOLIDAYS])})"
 _PART = "(?:(?P<part>early|mid|late|(?:beginning|start|middle|end) of)[ -])?"
-# Every rule needs one of these, and most texts have none.
-_CLUE = re.compile(
-    r"\d|day|night|morrow|week|month|year|last|next|this|past|ago|\b(?:jan|feb|mar|apr|may|jun|jul"
-    r"|aug|sep|oct|nov|dec|spring|summer|autumn|fall|winter|christmas|halloween|easter)"
-)
+_MONTH_WORDS = {"sept", *_MONTH_NUMBERS, *MONTHS.lower().split()}
+_UNIT_WORDS = {"week", "weekend", "month", "year"}
+_YEAR_WORDS = set(map(str, range(1900, 2100)))
 
 
 @dataclass(frozen=True, slots=True)
@@ -84,19 +84,21 @@ class Period:
 
 
 Resolver = Callable[[re.Match[str], date], Period]
-_RULES: list[tuple[re.Pattern[str], re.Pattern[str], Resolver]] = []
+_RULES: list[tuple[Set[str], re.Pattern[str], Resolver]] = []
+_CLUES: set[str] = set()
 
 
-def find(text: str, today: date) -> list[Period]:
-    """In the order of the text. Where rules overlap, the earlier rule wins."""
+def find(text: str, today: date, words: Set[str] | None = None) -> list[Period]:
+    """In the order of the text; the earlier rule wins an overlap. Pass its `words` if at hand."""
+    clues = _CLUES.intersection(words or english.words(text))
+    if not clues:
+        return []
     # "İ" is the one letter that grows when lowered, which would shift the offsets.
     lowered = text.replace("İ", "I").replace("’", "'").lower()
-    if not _CLUE.search(lowered):
-        return []
     found: list[Period] = []
     taken = bytearray(len(text))
-    for clue, pattern, resolve in _RULES:
-        if not clue.search(lowered):
+    for rule_clues, pattern, resolve in _RULES:
+        if clues.isdisjoint(rule_clues):
             continue
         for match in pattern.finditer(lowered):
             start, end = match.span()
@@ -131,12 +133,13 @@ def describe(period: Period) -> str:
             return f"{describe_day(first)} to {describe_day(period.last)}"
 
 
-def _rule(clue: str, *patterns: str) -> Callable[[Resolver], Resolver]:
-    """The clue is a quick search that spares the slow one on most texts."""
+def _rule(clues: Set[str], *patterns: str) -> Callable[[Resolver], Resolver]:
+    """A rule is tried only on texts that hold one of its clue words, which most do not."""
 
     def register(resolve: Resolver) -> Resolver:
+        _CLUES.update(clues)
         for pattern in patterns:
-            _RULES.append((re.compile(clue), re.compile(rf"\b(?:{pattern})\b"), resolve))
+            _RULES.append((clues, re.compile(rf"\b(?:{pattern})\b"), resolve))
         return resolve
 
     return register
@@ -199,19 +202,19 @@ def _in_some_year(match: re.Match[str], today: date, in_year: Callable[[int], Pe
     return replace(nearest, yearless=not parts.get("which"))
 
 
-@_rule(r"\d-\d\d-\d", rf"{_YEAR}-(?P<month>\d\d)-(?P<day>\d\d)")
+@_rule(_YEAR_WORDS, rf"{_YEAR}-(?P<month>\d\d)-(?P<day>\d\d)")
 def _iso_day(match: re.Match[str], today: date) -> Period:
     day = date(int(match["year"]), int(match["month"]), int(match["day"]))
     return Period(day, day, "day", relative=False)
 
 
 @_rule(
-    r"\d",
+    _MONTH_WORDS,
     rf"{_MONTH}\.? {_DAY}(?:, ?| ){_YEAR}",
     rf"{_DAY}\.? (?:of )?{_MONTH}(?:,? ?{_YEAR})?",
     rf"{_MONTH}\.? (?:the )?{_DAY}(?![:.]\d)",
 )
-@_rule("week of", rf"(?P<nth>{'|'.join(_ORDINALS)}) week of {_MONTH}(?:,? {_YEAR})?")
+@_rule({"week"}, rf"(?P<nth>{'|'.join(_ORDINALS)}) week of {_MONTH}(?:,? {_YEAR})?")
 def _day_or_week_of_month(match: re.Match[str], today: date) -> Period:
     parts = match.groupdict()
 
@@ -227,8 +230,7 @@ def _day_or_week_of_month(match: re.Match[str], today: date) -> Period:
 
 
 @_rule(
-    "jan|feb|mar|apr|may|ju[nl]|aug|sep|oct|nov|dec|spring|summer|autumn|fall|winter|christmas"
-    "|new year|valentine|halloween|easter",
+    {*_MONTH_WORDS, *_SEASON_STARTS, "christmas", "year", "valentine", "halloween", "easter"},
     rf"{_PART}{_YEARLY},? (?:of )?(?:{_YEAR}|(?P<which_year>last|this|next) year)",
     rf"{_WHICH} {_YEARLY}",
     rf"(?:{_PREPOSITION}|over|at) (?:the )?{_PART}{_YEARLY}",
@@ -252,29 +254,29 @@ def _yearly(match: re.Match[str], today: date) -> Period:
     return _in_some_year(match, today, in_year)
 
 
-@_rule("day|night|morrow|this [mae]", "|".join(_NEAR_DAYS))
+@_rule({phrase.split()[-1] for phrase in _NEAR_DAYS}, "|".join(_NEAR_DAYS))
 def _near_day(match: re.Match[str], today: date) -> Period:
     return _around(today + timedelta(_NEAR_DAYS[match[0]]), "day")
 
 
-@_rule(" ago| back", rf"{_AMOUNT} {_UNIT} (?:ago|back)")
+@_rule({"ago", "back"}, rf"{_AMOUNT} {_UNIT} (?:ago|back)")
 def _ago(match: re.Match[str], today: date) -> Period:
     return _around(today - _step(match["unit"], _amount(match)), match["unit"])
 
 
-@_rule("last|past", rf"(?:the )?(?:last|past) {_AMOUNT} {_UNIT}", rf"the past {_UNIT}")
+@_rule({"last", "past"}, rf"(?:the )?(?:last|past) {_AMOUNT} {_UNIT}", rf"the past {_UNIT}")
 def _stretch_up_to_today(match: re.Match[str], today: date) -> Period:
     count = _amount(match) if "amount" in match.groupdict() else 1
     return Period(today - _step(match["unit"], count), today, "stretch")
 
 
-@_rule("week|month|year", rf"(?<!the )(?<!my ){_WHICH} (?P<unit>weekend|week|month|year)")
+@_rule(_UNIT_WORDS, rf"(?<!the )(?<!my ){_WHICH} (?P<unit>weekend|week|month|year)")
 def _adjacent_unit(match: re.Match[str], today: date) -> Period:
     return _around(today + _step(match["unit"], _direction(match["which"])), match["unit"])
 
 
 @_rule(
-    "last|next|this|day",
+    {*_FULL_WEEKDAY.split("|"), "mon", "tue", "tues", "wed", "thur", "thurs", "fri"},
     rf"(?<!the )(?<!my ){_WHICH} (?P<weekday>{_FULL_WEEKDAY}|mon|tues?|wed|thurs?|fri)",
     rf"(?P<which>on) (?P<weekday>{_FULL_WEEKDAY})(?!,? (?:the )?\d)",
 )
@@ -288,6 +290,6 @@ def _weekday(match: re.Match[str], today: date) -> Period:
     return _around(today + timedelta(offsets[_direction(match["which"])]), "day")
 
 
-@_rule("19|20", rf"(?:{_PREPOSITION}|of) {_YEAR}(?![-/]\d)")
+@_rule(_YEAR_WORDS, rf"(?:{_PREPOSITION}|of) {_YEAR}(?![-/]\d)")
 def _year(match: re.Match[str], today: date) -> Period:
     return replace(_around(date(int(match["year"]), 1, 1), "year"), relative=False)

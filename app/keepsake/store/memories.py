@@ -8,6 +8,7 @@ import secrets
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import fields
 from datetime import datetime
+from operator import attrgetter
 from typing import Any
 
 from keepsake.errors import NotFound
@@ -20,6 +21,8 @@ _LISTS = ("recipients", "entities", "tags", "edited")
 _FLAGS = ("pinned", "trashed")
 RECORD_FIELDS = tuple(field.name for field in fields(Record) if field.name in _FIELDS)
 
+_record_values = attrgetter(*RECORD_FIELDS)
+
 _SELECT = "SELECT number, {} FROM memories AS m LEFT JOIN files ON files.id = m.file".format(
     ", ".join("files.path" if name == "source" else f"m.{name}" for name in _FIELDS)
 )
@@ -31,6 +34,8 @@ _INSERT = (
 
 
 def to_column(value: Any) -> Any:
+    if value is None or type(value) is str:
+        return value
     if isinstance(value, tuple):
         return json.dumps(value, ensure_ascii=False) if value else "[]"
     return value.isoformat() if isinstance(value, datetime) else value
@@ -60,8 +65,7 @@ def insert(
     sql.conn.executemany(
         _INSERT,
         (
-            (number, secrets.token_hex(8), *shared)
-            + tuple([to_column(getattr(record, name)) for name in RECORD_FIELDS])
+            (number, secrets.token_hex(8), *shared, *map(to_column, _record_values(record)))
             for number, record in zip(numbers, records, strict=True)
         ),
     )

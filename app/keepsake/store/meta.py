@@ -34,7 +34,7 @@ class Hasher:
 
     def __call__(self, *parts: str | int | None) -> bytes:
         hasher = self._keyed.copy()
-        hasher.update(json.dumps(parts).encode())
+        hasher.update("\0".join(map(str, parts)).encode())
         return hasher.digest()
 
 
