@@ -11,7 +11,7 @@ LIFE = [
     {"text": "The boiler will cost 2,150 pounds.", "kind": "email", "author": "Sam Reed",
      "title": "Quote", "time": "2024-02-01T09:00:00"},
     {"text": "Dinner on Friday at the noodle bar?", "kind": "message", "author": "Ana",
-     "time": "2023-06-10T18:00:00"},
+     "place": "Leeds", "time": "2023-06-10T18:00:00"},
 ]  # fmt: skip
 
 

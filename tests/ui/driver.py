@@ -65,8 +65,8 @@ class Driver:
         ids = self.shell.memories.list.rows.ids
         return [memory.text for memory in self.window.vault.memories.get_many(ids)]
 
-    def open_row(self, row):
-        view = self.shell.memories.list
+    def open_row(self, row, view=None):
+        view = view or self.shell.memories.list
         index = view.rows.index(row)
         view.scrollTo(index)
         self.qtbot.mouseClick(

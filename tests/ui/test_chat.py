@@ -5,7 +5,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QLineEdit, QPushButton
 
-from keepsake.errors import ModelError
+from keepsake.errors import ModelError, VaultError
 from keepsake.ui.chat.transcript import TURNS_AT_A_TIME
 from tests.ui.conftest import LIFE
 
@@ -75,6 +75,44 @@ def test_a_citation_opens_its_memory_and_an_edit_marks_the_turn(ui, chat, answer
     text.setPlainText("The spare key is with Bram.")
     ui.click("chat")
     assert "has changed since" in chat.transcript.views[0].remark.text()
+
+
+def test_a_thumb_rates_the_answer_and_a_second_press_takes_it_back(ui, chat, life, answered):
+    for thumb, expected in [("approve", 1), ("rebut", -1), ("rebut", 0)]:
+        ui.click(thumb)
+        (turn,) = life.chats.turns(chat.conversation_id)
+        assert turn.feedback == expected
+        assert all(each.isChecked() == (at == expected) for at, each in answered.thumbs.items())
+    assert chat.transcript.views == [answered]
+    ui.click(answered.chips[0])
+    ui.click("past")
+    history = ui.shell.memories.detail.history.toPlainText()
+    assert (
+        history.index("taken back") < history.index("marked wrong") < history.index("marked right")
+    )
+
+
+def test_a_rating_shows_when_its_conversation_is_opened_again(ui, chat, answered):
+    ui.click("rebut")
+    ui.shell.open_chat(chat.conversation_id)
+    ui.settle()
+    assert chat.transcript.views[0].thumbs[-1].isChecked()
+
+
+def test_a_rating_that_is_not_stored_is_not_shown(ui, life, answered, monkeypatch):
+    def full(*_):
+        raise VaultError("The disk is full.")
+
+    monkeypatch.setattr(life.chats, "rate", full)
+    ui.click("approve")
+    assert not answered.thumbs[1].isChecked()
+    assert ui.shell.toast.label.text() == "The disk is full."
+
+
+def test_an_answer_without_citations_has_no_thumbs(ui, chat):
+    ui.say("Hello")
+    assert chat.transcript.views[0].turn.answer.citations == ()
+    assert ui.visible(QPushButton, "approve") == []
 
 
 def test_a_reply_streams_once_with_its_notice(ui, chat, halfway):

@@ -54,7 +54,8 @@ def test_every_screen_shows_markup_as_it_was_written(launch, vault, jsonl):
     ui.click("past")
     assert f"{HOSTILE} again" in page.detail.history.toPlainText()
     ui.pick(page.filters.tag.menu(), HOSTILE.replace("&", "&&"))
-    for place in ("sources", "settings", "editNames"):
+    ui.pick(page.filters.place.menu(), HOSTILE.replace("&", "&&"))
+    for place in ("topics", "sources", "settings", "editNames"):
         ui.click(place)
     assert_inert(ui.window)
 

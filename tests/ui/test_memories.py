@@ -1,3 +1,4 @@
+import threading
 from datetime import UTC, date, datetime, timedelta, timezone
 
 import pytest
@@ -44,15 +45,79 @@ def test_searches_as_you_type(ui, page):
     ui.press(Qt.Key.Key_F, CTRL)
     assert page.search.hasFocus()
     ui.type(page.search, "boil")
-    ui.until(lambda: ui.listed()[0] == BOILER)
-    ui.press(Qt.Key.Key_Return)
+    ui.until(lambda: ui.listed() == [BOILER])
+    assert page.count.text() == "1 match"
+    ui.press(Qt.Key.Key_Down)
     assert page.detail.form.text.value() == BOILER
 
 
-def test_filters_by_kind_person_and_tag(ui, page):
+def test_words_that_match_nothing_are_searched_by_meaning(ui, page, life, monkeypatch):
+    monkeypatch.setattr(life.memories, "find", lambda *_: [])
+    ui.type(page.search, "what does the new boiler cost?")
+    ui.until(lambda: page.count.text() == "No words match. The closest in meaning.")
+    assert ui.listed()[0] == BOILER
+    ui.pick(page.filters.kind.menu(), "Message")
+    assert ui.listed() == [DINNER]
+    ui.press(Qt.Key.Key_Escape)
+    ui.until(lambda: page.count.text() == "1 memory")
+
+
+def test_enter_searches_by_meaning_and_then_opens_the_best(ui, page, life):
+    ui.type(page.search, "spare key")
+    ui.press(Qt.Key.Key_Return)
+    assert page.count.text() == "The closest in meaning."
+    assert page.list.rows.ids == [hit.memory.id for hit in life.search("spare key")]
+    ui.press(Qt.Key.Key_Return)
+    assert page.detail.form.text.value() == KEY
+    ui.click("matchWords")
+    assert (ui.listed(), page.count.text()) == ([KEY], "1 match")
+
+
+def test_a_search_by_meaning_downloads_no_model(ui, page, life, monkeypatch):
+    asked = []
+    monkeypatch.setattr(life.models, "ready", lambda role: False)
+    monkeypatch.setattr(life.models, "embedder", asked.append)
+    ui.type(page.search, "who has the key?")
+    ui.press(Qt.Key.Key_Return)
+    assert (ui.listed()[0], asked) == (KEY, [])
+    assert "Only words count" in page.count.text()
+
+
+def test_waiting_for_the_model_holds_up_no_other_read(ui, page, life, monkeypatch):
+    loaded = threading.Event()
+    monkeypatch.setattr(life, "search", lambda *_, **__: loaded.wait(20) and [])
+    for letter in "keys":
+        ui.type(page.search, letter)
+        ui.press(Qt.Key.Key_Return, settle=False)
+        ui.qtbot.wait(20)
+    assert page.count.text() == "Searching…"
+    page.search.clear()
+    ui.until(lambda: page.count.text() == "3 memories", seconds=5)
+    loaded.set()
+
+
+@pytest.mark.parametrize(
+    ("text", "snippet"),
+    [
+        ("---\ntags: [garden]\n---\n\nPlant bulbs.", "Plant bulbs."),
+        ("---\r\n# mine\r\ntags:\r\n  - a\r\n...\r\nPlant bulbs.", "Plant bulbs."),
+        ("---\nA rule\n---\nPlant bulbs.", "--- A rule --- Plant bulbs."),
+        ("---\ntags: never closed\nPlant bulbs.", "--- tags: never closed Plant bulbs."),
+        ("---\ntags: alone\n---\n", "--- tags: alone ---"),
+    ],
+)
+def test_a_snippet_passes_over_front_matter(ui, page, life, text, snippet):
+    note = life.remember(text)
+    assert page.list.painter.snippet(note) == snippet
+    page.list.painter.set_search("bulbs", {note.id: (0, len(text))})
+    assert page.list.painter.snippet(note) == snippet
+
+
+def test_filters_by_kind_person_place_and_tag(ui, page):
     for chip, value, expected in [
         (page.filters.kind, "Email", BOILER),
         (page.filters.person, "Ana", DINNER),
+        (page.filters.place, "Leeds", DINNER),
         (page.filters.tag, "home", KEY),
     ]:
         ui.pick(chip.menu(), value)

@@ -24,7 +24,7 @@ def ui(launch, bare):
 
 
 def test_looking_around_downloads_nothing(ui, bare):
-    for place in ("chat", "memories", "sources"):
+    for place in ("chat", "memories", "topics", "sources"):
         ui.click(place)
     assert list(bare.models.folder.glob("*")) == []
 
@@ -49,10 +49,10 @@ def test_the_system_appearance_is_followed_unless_one_is_chosen(ui, monkeypatch)
 def test_chooses_an_offered_model_and_goes_back_to_automatic(ui, bare):
     section = ui.shell.settings.chat_model
     assert section.hardware.text() == bare.models.hardware()
-    *_, name = section.options
-    ui.click(section.options[name])
-    assert (bare.models.chosen(), section.options[name].isChecked()) == (name, True)
-    ui.click(section.options[None])
+    *_, name = section.options.buttons
+    ui.click(section.options.buttons[name])
+    assert (bare.models.chosen(), section.options.buttons[name].isChecked()) == (name, True)
+    ui.click(section.options.buttons[None])
     assert bare.models.chosen() is None
 
 
@@ -61,7 +61,7 @@ def test_a_model_named_by_the_person_joins_the_list(ui):
     ui.pick(section.other.menu(), "A Hugging Face name…")
     ui.dialog().findChild(QLineEdit).setText("someone/some-model")
     ui.click("confirm")
-    assert section.options["someone/some-model"].isChecked()
+    assert section.options.buttons["someone/some-model"].isChecked()
 
 
 def test_a_file_that_is_no_model_is_refused_in_place(ui, tmp_path):
@@ -69,7 +69,7 @@ def test_a_file_that_is_no_model_is_refused_in_place(ui, tmp_path):
     section.choose(str(tmp_path / "missing.gguf"))
     ui.settle()
     assert "missing.gguf" in section.error.label.text()
-    assert section.options[None].isChecked()
+    assert section.options.buttons[None].isChecked()
 
 
 def test_a_download_shows_progress_and_can_be_cancelled(ui, bare, monkeypatch):

@@ -110,6 +110,7 @@ def test_failed_indexing_is_said_once_and_can_be_retried(launch, life, monkeypat
 
     with monkeypatch.context() as patch:
         patch.setattr(life, "index", offline)
+        patch.setattr(life.models, "ready", lambda role: False)
         ui = launch(life)
         ui.settle()
         ui.shell.workspace.changed.emit()

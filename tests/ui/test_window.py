@@ -48,7 +48,7 @@ def test_importing_into_the_sample_life_asks_first(first_run, jsonl):
     assert ui.window.vault.memories.count() == before
 
 
-@pytest.mark.parametrize("place", ["chat", "memories", "sources", "settings"])
+@pytest.mark.parametrize("place", ["chat", "memories", "topics", "sources", "settings"])
 def test_every_control_has_a_name_and_fits_the_smallest_window(ui, place):
     ui.click(place)
     if place == "memories":

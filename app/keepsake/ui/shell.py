@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QStackedWidget, QWidget
 from keepsake.records import Filter, Hit
 from keepsake.ui.chat.conversations import Conversations
 from keepsake.ui.chat.page import ChatPage
+from keepsake.ui.embedder_offer import EmbedderOffer
 from keepsake.ui.indexer import Indexer
 from keepsake.ui.memories.page import MemoriesPage
 from keepsake.ui.settings.page import SettingsPage
@@ -16,6 +17,7 @@ from keepsake.ui.sidebar import Sidebar
 from keepsake.ui.sources.importer import Importer
 from keepsake.ui.sources.page import SourcesPage
 from keepsake.ui.tasks import Lane, Tasks
+from keepsake.ui.topics.page import TopicsPage
 from keepsake.ui.welcome import WelcomePage
 from keepsake.ui.widgets.controls import Button, Glyph, Handler, shortcut
 from keepsake.ui.widgets.feedback import Toast
@@ -39,17 +41,20 @@ class Shell(QWidget):
         self.workspace = workspace = Workspace(vault, tasks, self.toast, self)
         self.importer = Importer(workspace, self)
         self.indexer = Indexer(workspace)
+        self.embedder_offer = EmbedderOffer(workspace, self.indexer)
         self.conversations = Conversations(workspace)
         self.welcome = WelcomePage(self.importer)
         self.chat = ChatPage(workspace)
         self.memories = MemoriesPage(workspace, self.importer)
+        self.topics = TopicsPage(workspace, self.importer)
         self.sources = SourcesPage(workspace, self.importer)
-        self.settings = SettingsPage(workspace)
+        self.settings = SettingsPage(workspace, self.indexer)
         self._pages: dict[str, QWidget] = {
             "": QWidget(),
             "welcome": self.welcome,
             "chat": self.chat,
             "memories": self.memories,
+            "topics": self.topics,
             "sources": self.sources,
             "settings": self.settings,
         }
@@ -58,7 +63,7 @@ class Shell(QWidget):
         activities: list[QWidget] = [self.importer.strip, self.indexer.strip]
         self._sidebar = Sidebar(self.go, self.open_chat, self.conversations, activities)
         banner = [_sample_banner(leave_sample)] if vault.is_demo else []
-        main = column(*banner, content, gap=0, grow=content)
+        main = column(*banner, self.embedder_offer, content, gap=0, grow=content)
         self.setLayout(row(self._sidebar, main, gap=0))
         self._connect()
         self._bind_keys()
@@ -106,10 +111,14 @@ class Shell(QWidget):
         self.chat.opened.connect(self._mark_conversation)
         self.chat.settings_requested.connect(lambda: self.go("settings"))
         self.chat.transcript.cited.connect(self._reveal)
+        self.chat.reply_began.connect(partial(self.indexer.give_way, self.chat))
+        self.chat.reply_ended.connect(partial(self.indexer.go_on, self.chat))
+        self.topics.memory_requested.connect(self._reveal)
+        self.topics.browse_requested.connect(partial(self._browse, Filter()))
         self.memories.detail.refused.connect(self._stay_with_edit)
-        self.sources.browse_requested.connect(self._browse_source)
+        self.sources.browse_requested.connect(lambda path: self._browse(Filter(source=path)))
         self.importer.started.connect(self._import_started)
-        self.importer.finished.connect(self.indexer.resume)
+        self.importer.finished.connect(self._import_finished)
         self.importer.details_requested.connect(lambda: self.go("sources"))
 
     def _bind_keys(self) -> None:
@@ -117,7 +126,8 @@ class Shell(QWidget):
         keys: dict[str | QKeySequence.StandardKey, Handler] = {
             "Ctrl+1": partial(self.go, "chat"),
             "Ctrl+2": partial(self.go, "memories"),
-            "Ctrl+3": partial(self.go, "sources"),
+            "Ctrl+3": partial(self.go, "topics"),
+            "Ctrl+4": partial(self.go, "sources"),
             "Ctrl+,": partial(self.go, "settings"),
             "Ctrl+N": self.open_chat,
             "Ctrl+Shift+N": partial(self.go, "memories", self.memories.detail.new_note),
@@ -133,17 +143,22 @@ class Shell(QWidget):
     def _reveal(self, hit: Hit) -> None:
         self.go("memories", partial(self.memories.reveal, hit))
 
-    def _browse_source(self, path: str) -> None:
-        self.go("memories", partial(self.memories.browse, Filter(source=path)))
+    def _browse(self, where: Filter) -> None:
+        self.go("memories", partial(self.memories.browse, where))
 
     def _stay_with_edit(self) -> None:
         self._sidebar.mark(self.place)
         self._mark_conversation()
 
     def _import_started(self) -> None:
-        self.indexer.pause()
+        self.indexer.give_way(self.importer)
         if self.place in ("", "welcome"):
             self.go("memories")
+
+    def _import_finished(self) -> None:
+        self.indexer.go_on(self.importer)
+        self.indexer.retry()
+        self.embedder_offer.consider()
 
 
 def _sample_banner(leave: Handler | None) -> QWidget:

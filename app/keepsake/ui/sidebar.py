@@ -10,7 +10,13 @@ from keepsake.ui.widgets.controls import Button, Glyph, Handler
 from keepsake.ui.widgets.layouts import STRETCH, column, row
 from keepsake.ui.widgets.text import Label
 
-PLACES = {"chat": "message", "memories": "memories", "sources": "sources", "settings": "settings"}
+PLACES = {
+    "chat": "message",
+    "memories": "memories",
+    "topics": "topics",
+    "sources": "sources",
+    "settings": "settings",
+}
 
 
 class Sidebar(QFrame):

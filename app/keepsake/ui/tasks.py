@@ -26,6 +26,8 @@ class Lane(Enum):
     """Work waits only for work in its own lane. All but reads run one at a time, in order."""
 
     READ = auto()
+    # A read that may have to wait for a model.
+    SEARCH = auto()
     WRITE = auto()
     CHAT = auto()
     IMPORT = auto()
@@ -145,7 +147,11 @@ class LatestRead:
         return self._future is not None
 
     def run(
-        self, work: Callable[[], T], done: Callable[[T], object], failed: Failed | None = None
+        self,
+        work: Callable[[], T],
+        done: Callable[[T], object],
+        failed: Failed | None = None,
+        lane: Lane = Lane.READ,
     ) -> None:
         def finish(callback: Callable[[Any], object], outcome: object) -> None:
             if future is self._future:
@@ -154,7 +160,7 @@ class LatestRead:
 
         self.drop()
         self._future = future = self._tasks.run(
-            Lane.READ,
+            lane,
             self._owner,
             work,
             partial(finish, done),

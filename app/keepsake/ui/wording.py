@@ -1,8 +1,15 @@
 """How numbers, times and memories are put into words."""
 
+import re
+from collections.abc import Iterable
 from datetime import date, datetime
 
-from keepsake.records import ME, ImportReport, Memory, Progress
+from keepsake.records import ME, ImportReport, Memory, Progress, Topic
+
+# A note may also open with a horizontal rule, so the first thing inside must be a property.
+_FRONT_MATTER = re.compile(
+    r"\s*+---[ \t\r]*+\n(?:\s|#.*+)*+[^\n:]++:(?:.*+\n)+?(?:---|\.\.\.)[ \t\r]*+\n\s*+(?=\S)"
+)
 
 
 def count(number: int, singular: str, plural: str = "") -> str:
@@ -44,6 +51,20 @@ def heading(memory: Memory) -> str:
     if memory.author and memory.kind != "note":
         return person(memory.author)
     return memory.kind.capitalize()
+
+
+def body_start(memory: Memory) -> int:
+    """Where its text begins for a reader: after a note's front matter, if anything follows it."""
+    block = _FRONT_MATTER.match(memory.text) if memory.kind == "note" else None
+    return block.end() if block else 0
+
+
+def topic(topic: Topic) -> str:
+    return topic.name or "Unnamed"
+
+
+def topic_path(path: Iterable[Topic]) -> str:
+    return " \N{SINGLE RIGHT-POINTING ANGLE QUOTATION MARK} ".join(map(topic, path))
 
 
 def joined(*parts: str | None) -> str:

@@ -35,6 +35,8 @@ class _Reply:
 
 class ChatPage(Screen):
     opened = Signal()
+    reply_began = Signal()
+    reply_ended = Signal()
     settings_requested = Signal()
 
     def __init__(self, workspace: Workspace) -> None:
@@ -53,6 +55,7 @@ class ChatPage(Screen):
         foot = centered(column(self.notice, self.error, self.composer), margins=(28, 0, 28, 22))
         self.setLayout(column(self._stack, foot, gap=4, grow=self._stack))
         self.setFocusProxy(self.composer)
+        self.transcript.rated.connect(self._rate)
         self.composer.submitted.connect(self.send)
         self.composer.stop_requested.connect(self.stop)
         shortcut("Escape", self, self.stop)
@@ -103,6 +106,7 @@ class ChatPage(Screen):
         live.begin(message)
         self._arrange()
         self.transcript.follow()
+        self.reply_began.emit()
         tasks.run(Lane.CHAT, self, converse, self._answered, partial(self._failed, message), job)
 
     def stop(self) -> None:
@@ -144,7 +148,16 @@ class ChatPage(Screen):
         self._reply = None
         self._read.drop()
         self._arrange()
+        self.reply_ended.emit()
         self.workspace.changed.emit()
+
+    def _rate(self, turn_id: int, rating: int) -> None:
+        def refused(error: KeepsakeError) -> None:
+            self.workspace.tasks.report(error)
+            self.refresh()
+
+        self._read.drop()
+        self.workspace.write(partial(self.vault.chats.rate, turn_id, rating), failed=refused)
 
     def _show_notice(self, text: str) -> None:
         earlier = "" if self.notice.isHidden() else f"{self.notice.label.text()}\n"

@@ -1,6 +1,7 @@
 """A conversation's turns, and the reply that is being written."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 
 from PySide6.QtCore import QTimer, Signal
@@ -26,6 +27,8 @@ from keepsake.ui.widgets.text import Label, one_line, tooltip
 
 TURNS_AT_A_TIME = 20
 REDRAW_MS = 40
+# The label and the icon of each rating.
+THUMBS = {1: ("This answer is right", "approve"), -1: ("This answer is wrong", "rebut")}
 
 
 class Exchange(QWidget):
@@ -48,9 +51,12 @@ class Exchange(QWidget):
 
 
 class TurnView(Exchange):
-    def __init__(self, turn: Turn, on_citation: Callable[[Hit], None]) -> None:
+    def __init__(
+        self, turn: Turn, on_citation: Callable[[Hit], None], on_rating: Callable[[int, int], None]
+    ) -> None:
         super().__init__()
         self.turn = turn
+        self._on_rating = on_rating
         answer = turn.answer
         self.question.setPlainText(answer.question)
         self.question.setToolTip(wording.moment(turn.time).capitalize())
@@ -58,8 +64,10 @@ class TurnView(Exchange):
         self.reply.setVisible(bool(answer.text))
         self.chips = [_chip(hit, partial(on_citation, hit)) for hit in answer.citations]
         self.copy = Button("Copy", self._copy, look="icon", icon="copy", name="copy")
+        self.thumbs = {rating: self._thumb(rating) for rating in THUMBS if answer.citations}
         if answer.text:
-            self.body.addWidget(Flow(*self.chips, self.copy))
+            tools = frame(row(self.copy, *self.thumbs.values(), gap=0))
+            self.body.addWidget(Flow(*self.chips, tools))
         self.remark = Label(
             wording.joined(
                 ("Stopped" if answer.text else "No reply") if answer.stopped else None,
@@ -72,6 +80,21 @@ class TurnView(Exchange):
         )
         self.body.addWidget(self.remark)
         self.remark.setVisible(bool(self.remark.text()))
+
+    def show_feedback(self, feedback: int) -> None:
+        self.turn = replace(self.turn, feedback=feedback)
+        for rating, thumb in self.thumbs.items():
+            thumb.setChecked(rating == feedback)
+
+    def _thumb(self, rating: int) -> Button:
+        text, icon = THUMBS[rating]
+        thumb = Button(text, partial(self._rate, rating), look="icon", icon=icon, name=icon)
+        thumb.setCheckable(True)
+        return thumb
+
+    def _rate(self, rating: int) -> None:
+        self.show_feedback(0 if rating == self.turn.feedback else rating)
+        self._on_rating(self.turn.id, self.turn.feedback)
 
     def _copy(self) -> None:
         QGuiApplication.clipboard().setText(self.turn.answer.text)
@@ -111,6 +134,8 @@ class LiveTurn(Exchange):
 
 class Transcript(QWidget):
     cited = Signal(Hit)
+    # A turn's id, and its new feedback.
+    rated = Signal(int, int)
 
     def __init__(self) -> None:
         super().__init__()
@@ -146,11 +171,13 @@ class Transcript(QWidget):
         if not self._turns or self._first >= len(turns):
             self._first = max(0, len(turns) - TURNS_AT_A_TIME)
         self._turns = turns
-        known = {view.turn: view for view in self.views}
-        self.views = [
-            known.pop(turn) if turn in known else TurnView(turn, self.cited.emit)
-            for turn in turns[self._first :]
-        ]
+        # A view outlives its rating, so the thumb that was pressed keeps the focus.
+        known = {replace(view.turn, feedback=0): view for view in self.views}
+        self.views = []
+        for turn in turns[self._first :]:
+            view = known.pop(replace(turn, feedback=0), None)
+            self.views.append(view or TurnView(turn, self.cited.emit, self.rated.emit))
+            self.views[-1].show_feedback(turn.feedback)
         refill(self._list, self.views)
         self._earlier.setVisible(self._first > 0)
 

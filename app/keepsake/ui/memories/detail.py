@@ -43,6 +43,7 @@ class MemoryDetail(QFrame):
         self._after_saving: Handler | None = None
         self._opening = LatestRead(workspace.tasks, self)
         self._refreshing = LatestRead(workspace.tasks, self)
+        self._reading_topics = LatestRead(workspace.tasks, self)
         self._reading_history = LatestRead(workspace.tasks, self)
 
         self.form = MemoryForm()
@@ -200,6 +201,8 @@ class MemoryDetail(QFrame):
             self.error.say(str(error))
 
     def _present(self, memory: Memory | None, *, keep_edits: bool = False) -> None:
+        if not (memory and memory.id == self.memory_id):
+            self.form.show_topics(())
         self.memory = memory
         self._body.setVisible(memory is not None)
         self._empty.setVisible(memory is None)
@@ -212,6 +215,7 @@ class MemoryDetail(QFrame):
             self.form.load(memory, keep_edits=keep_edits)
             self._describe(memory)
             self._show_history()
+        self._show_topics()
 
     def _describe(self, memory: Memory) -> None:
         stored = memory.id != UNSAVED
@@ -234,6 +238,12 @@ class MemoryDetail(QFrame):
             self.in_trash.say("In the trash, and left out of answers.", restore)
         else:
             self.in_trash.hide()
+
+    def _show_topics(self) -> None:
+        self._reading_topics.drop()
+        if self.memory_id:
+            path = partial(self._workspace.vault.topics.path, self.memory_id)
+            self._reading_topics.run(path, self.form.show_topics, self._unreadable)
 
     def _show_history(self) -> None:
         self._reading_history.drop()

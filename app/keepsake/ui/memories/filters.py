@@ -32,6 +32,7 @@ class FilterBar(Flow):
             "Kind", lambda kind: self._change(kinds=(kind,) if kind else ()), str.capitalize
         )
         self.person = FacetChip("Person", lambda name: self._change(person=name), wording.person)
+        self.place = FacetChip("Place", lambda place: self._change(place=place), str)
         self.tag = FacetChip("Tag", lambda tag: self._change(tag=tag), str)
         self.dates = MenuChip("Date")
         self.dates.setMenu(
@@ -52,7 +53,7 @@ class FilterBar(Flow):
         self.clear = Button("Clear", partial(self.set_filter, Filter()), look="link", name="clear")
         self.set_widgets(
             [
-                *(self.kind, self.person, self.tag, self.dates),
+                *(self.kind, self.person, self.place, self.tag, self.dates),
                 *(self.pinned, self.trash, self.source, self.clear),
             ]
         )
@@ -61,12 +62,14 @@ class FilterBar(Flow):
     def set_facets(self, facets: Facets) -> None:
         self.kind.counts = {str(kind): count for kind, count in facets.kinds.items()}
         self.person.counts = facets.people
+        self.place.counts = facets.places
         self.tag.counts = facets.tags
 
     def set_filter(self, where: Filter) -> None:
         self.filter = where
         self.kind.show_choice(next(iter(where.kinds), None))
         self.person.show_choice(where.person)
+        self.place.show_choice(where.place)
         self.tag.show_choice(where.tag)
         period = f"{wording.day(where.since)} – {wording.day(where.until) or 'now'}"
         self.dates.relabel(period if where.since else "Date")

@@ -1,6 +1,6 @@
 """The editable fields of one memory, and which of them the person has changed."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from datetime import datetime
 from functools import partial
 from typing import Any
@@ -10,7 +10,8 @@ from PySide6.QtGui import QColor, QTextCursor
 from PySide6.QtWidgets import QGridLayout, QPlainTextEdit, QTextEdit, QWidget
 
 from keepsake.errors import KeepsakeError
-from keepsake.records import Memory
+from keepsake.records import Memory, Topic
+from keepsake.ui import wording
 from keepsake.ui.theme import colors
 from keepsake.ui.widgets.controls import Button, Field
 from keepsake.ui.widgets.layouts import Flow, column, frame, row
@@ -121,6 +122,7 @@ class MemoryForm(QWidget):
         self.author = LineField("From", "Add a person", look="inline", name="author")
         self.place = LineField("Place", "Add a place", look="inline", name="place")
         self.tags = TagsField()
+        self.topic = Label(look="fact", wrap=True)
         self.text = TextField()
         self._fields: dict[str, LineField | TextField | TagsField] = {
             name: getattr(self, name)
@@ -135,12 +137,19 @@ class MemoryForm(QWidget):
         grid.setVerticalSpacing(1)
         grid.setContentsMargins(7, 0, 0, 0)
         grid.setColumnStretch(1, 1)
-        captioned = {"When": self.time, "From": self.author, "Place": self.place, "Tags": self.tags}
+        captioned = {
+            "When": self.time,
+            "From": self.author,
+            "Place": self.place,
+            "Tags": self.tags,
+            "Topic": self.topic,
+        }
+        labels = {caption: Label(caption, "small") for caption in captioned}
         for number, (caption, field) in enumerate(captioned.items()):
-            label = Label(caption, "small")
-            label.setFixedHeight(28)
-            grid.addWidget(label, number, 0, Qt.AlignmentFlag.AlignTop)
+            labels[caption].setFixedHeight(28)
+            grid.addWidget(labels[caption], number, 0, Qt.AlignmentFlag.AlignTop)
             grid.addWidget(field, number, 1)
+        self._topic_row = (labels["Topic"], self.topic)
         rule = row(frame(look="rule"), margins=(7, 4, 7, 0))
         self.setLayout(column(self.title, grid, rule, self.text, gap=6, grow=self.text))
 
@@ -149,6 +158,11 @@ class MemoryForm(QWidget):
             if isinstance(each, LineField):
                 each.returnPressed.connect(self.save_requested)
         self.tags.committed.connect(self.save_requested)
+
+    def show_topics(self, path: Sequence[Topic]) -> None:
+        self.topic.setText(wording.topic_path(path))
+        for widget in self._topic_row:
+            widget.setVisible(bool(path))
 
     def draft(self) -> Draft:
         return {name: field.value() for name, field in self._fields.items()}

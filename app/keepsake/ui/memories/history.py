@@ -22,6 +22,9 @@ ACTIONS = {
     "trash": "Moved to the trash",
     "restore": "Restored",
     "undo": "Taken back",
+    "approve": "Cited in an answer marked right",
+    "rebut": "Cited in an answer marked wrong",
+    "unrate": "Rating of an answer taken back",
 }
 
 

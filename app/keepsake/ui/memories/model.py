@@ -59,9 +59,8 @@ class MemoryModel(QAbstractListModel):
 
     def data(self, index: Index, role: int = Qt.ItemDataRole.DisplayRole) -> str | None:
         if role == Qt.ItemDataRole.AccessibleTextRole and (memory := self.memory(index.row())):
-            return wording.joined(
-                wording.heading(memory), wording.day(memory.time), one_line(memory.text)
-            )
+            text = one_line(memory.text[wording.body_start(memory) :])
+            return wording.joined(wording.heading(memory), wording.day(memory.time), text)
         return None
 
     def _arrived(self, near: list[str], memories: list[Memory]) -> None:

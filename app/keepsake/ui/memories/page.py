@@ -1,63 +1,58 @@
 """Search, filters, the list and the open memory, working together."""
 
-from dataclasses import dataclass, field
 from functools import partial
 
-from PySide6.QtCore import Qt, QTimer
+from PySide6.QtCore import QTimer
 from PySide6.QtGui import QKeySequence
-from PySide6.QtWidgets import QSplitter
 
 from keepsake.errors import KeepsakeError
 from keepsake.records import Filter, Hit
 from keepsake.ui import wording
 from keepsake.ui.memories.detail import MemoryDetail
 from keepsake.ui.memories.filters import FilterBar
+from keepsake.ui.memories.finding import MOST_MATCHES, Found, by_meaning, by_words
 from keepsake.ui.memories.listing import MemoryList
 from keepsake.ui.sources.importer import Importer
+from keepsake.ui.tasks import Lane
 from keepsake.ui.widgets.controls import Button, Field, Glyph, shortcut
 from keepsake.ui.widgets.feedback import Action, EmptyState
-from keepsake.ui.widgets.layouts import STRETCH, column, frame, row
+from keepsake.ui.widgets.layouts import STRETCH, column, frame, row, side_by_side
 from keepsake.ui.widgets.text import Label
 from keepsake.ui.workspace import Screen, Workspace
-from keepsake.vault import Vault
 
 DEBOUNCE_MS = 150
-MOST_MATCHES = 500
-
-
-@dataclass(frozen=True, slots=True)
-class _Found:
-    text: str
-    where: Filter
-    ids: list[str]
-    hits: dict[str, Hit] = field(default_factory=dict)
 
 
 class MemoriesPage(Screen):
     def __init__(self, workspace: Workspace, importer: Importer) -> None:
         super().__init__(workspace, "memoriesPage")
         self._importer = importer
-        self._found: _Found | None = None
+        self._found: Found | None = None
         self._wanted: str | None = None
         self._outdated = False
+        self._meaning_wanted = False
         self._finding = self.latest_read()
         self._faceting = self.latest_read()
         self._debounce = QTimer(self, singleShot=True, interval=DEBOUNCE_MS)
 
-        self.search = Field("Search memories", name="search")
+        self.search = Field("Search memories", "Search, or ask and press Enter", name="search")
         self.search.setMaximumWidth(420)
         self.search.setTextMargins(22, 0, 0, 0)
         self.search.setLayout(row(Glyph("search", 16), STRETCH, margins=(10, 0, 0, 0)))
         self.filters = FilterBar()
-        self.count = Label(look="small")
+        self.count = Label(look="small", wrap=True)
+        self.match_words = Button(
+            "Match words", partial(self._want_meaning, False), look="link", name="matchWords"
+        )
+        self.match_words.hide()
         self.list = MemoryList(workspace)
         self.empty = EmptyState("noMemories", "search")
         self.detail = MemoryDetail(workspace)
         self._lay_out()
 
         self._debounce.timeout.connect(self._find)
-        self.search.textChanged.connect(lambda: self._debounce.start())
-        self.search.returnPressed.connect(self._enter_list)
+        self.search.textChanged.connect(self._typed)
+        self.search.returnPressed.connect(self._entered)
         self.filters.changed.connect(self._find)
         self.list.chosen.connect(self._open)
         self.detail.moved.connect(self._move_on)
@@ -98,28 +93,59 @@ class MemoriesPage(Screen):
         note = Button("New note", self.detail.new_note, look="primary", icon="plus", name="newNote")
         top = row(Label("Memories", "title"), 12, STRETCH, self.search, note)
         top.setStretchFactor(self.search, 100)
-        header = column(
-            top, row(self.filters, self.count, grow=self.filters), gap=12, margins=(24, 20, 24, 14)
-        )
-        left = frame(column(self.list, self.empty, gap=0, margins=(0, 6, 0, 0)))
+        header = column(top, self.filters, gap=12, margins=(24, 20, 24, 14))
+        self.count.setContentsMargins(0, 5, 0, 5)
+        caption = row(self.count, self.match_words, margins=(24, 6, 12, 2), grow=self.count)
+        results = column(self.list, self.empty, gap=0)
+        left = frame(column(caption, results, gap=0, grow=results))
         left.setMinimumWidth(296)
         self.detail.setMinimumWidth(330)
-        splitter = QSplitter(Qt.Orientation.Horizontal, childrenCollapsible=False, handleWidth=1)
-        splitter.addWidget(left)
-        splitter.addWidget(self.detail)
-        splitter.setSizes([4200, 5800])
+        splitter = side_by_side(left, self.detail)
         self.setLayout(column(header, frame(look="rule"), splitter, gap=0, grow=splitter))
+
+    def _typed(self) -> None:
+        self._meaning_wanted = False
+        self._debounce.start()
+
+    def _entered(self) -> None:
+        text, shown = self.search.text().strip(), self._found
+        if text and not (shown and shown.by_meaning and shown.text == text):
+            self._want_meaning(True)
+        else:
+            self._enter_list()
+
+    def _want_meaning(self, wanted: bool) -> None:
+        self._meaning_wanted = wanted
+        self._find()
 
     def _find(self) -> None:
         self._debounce.stop()
-        look = partial(_look_up, self.vault, self.search.text().strip(), self.filters.filter)
-        self._finding.run(look, self._show, self._failed)
+        text, where = self.search.text().strip(), self.filters.filter
+        if self._meaning_wanted:
+            self._find_by_meaning(text, where)
+        else:
+            self._finding.run(
+                partial(by_words, self.vault, text, where), self._matched, self._failed
+            )
 
-    def _show(self, found: _Found) -> None:
+    def _matched(self, found: Found) -> None:
+        if found.text and not found.ids:
+            self._find_by_meaning(found.text, found.where)
+        else:
+            self._show(found)
+
+    def _find_by_meaning(self, text: str, where: Filter) -> None:
+        if not self._found or self._found.view != (text, where, True):
+            self.count.setText("Searching…")
+        look = partial(by_meaning, self.vault, text, where)
+        self._finding.run(look, self._show, self._failed, Lane.SEARCH)
+
+    def _show(self, found: Found) -> None:
         before, self._found = self._found, found
-        same_view = before is not None and (before.text, before.where) == (found.text, found.where)
+        same_view = before is not None and before.view == found.view
         spans = {each: (hit.start, hit.end) for each, hit in found.hits.items()}
-        self.list.painter.set_search(found.text, spans)
+        # Marking a question's words would light up every "the".
+        self.list.painter.set_search("" if found.by_meaning else found.text, spans)
         self.list.show_ids(found.ids, keep_place=same_view)
         self.list.select(self._wanted, scroll=before is None)
         self._summarise(found)
@@ -137,9 +163,13 @@ class MemoriesPage(Screen):
         else:
             self.detail.close_memory()
 
-    def _summarise(self, found: _Found) -> None:
+    def _summarise(self, found: Found) -> None:
         number = len(found.ids)
-        if not found.text:
+        self.match_words.setVisible(found.by_meaning and self._meaning_wanted)
+        if found.by_meaning and number:
+            reason = "" if self._meaning_wanted else "No words match."
+            self.count.setText(f"{reason} The closest in meaning. {found.caveat}".strip())
+        elif not found.text:
             self.count.setText(wording.memories(number))
         elif number < MOST_MATCHES:
             self.count.setText(wording.count(number, "match", "matches"))
@@ -169,6 +199,7 @@ class MemoriesPage(Screen):
 
     def _failed(self, error: KeepsakeError) -> None:
         self._arrange(listed=False)
+        self.count.clear()
         self.empty.explain(
             "Memories could not be read", str(error), Action("Try again", self._find)
         )
@@ -189,10 +220,3 @@ class MemoriesPage(Screen):
         if self.list.rows.ids:
             self.list.setFocus()
             self.list.selectRow(0)
-
-
-def _look_up(vault: Vault, text: str, where: Filter) -> _Found:
-    if not text:
-        return _Found(text, where, vault.memories.ids(where))
-    hits = {hit.memory.id: hit for hit in vault.memories.find(text, where, MOST_MATCHES)}
-    return _Found(text, where, list(hits), hits)

@@ -53,17 +53,19 @@ class RowPainter(QStyledItemDelegate):
             _fill(painter, QRect(top.left(), top.top() + 28, top.width(), 10), colors().line, 5)
         painter.restore()
 
-    def _snippet(self, memory: Memory) -> str:
+    def snippet(self, memory: Memory) -> str:
         start, end = self._spans.get(memory.id, (0, 0))
+        body = wording.body_start(memory)
+        start = max(start, body)
         if self._words and (match := self._words.search(memory.text, start, end)):
             earliest = match.start() - LEAD_IN
             if earliest > start:
                 start = memory.text.find(" ", earliest, match.start()) + 1 or earliest
-        return ("…" if start else "") + one_line(memory.text[start : start + 1200])
+        return ("…" if start > body else "") + one_line(memory.text[start : start + 1200])
 
     def _draw_snippet(self, painter: QPainter, base: QFont, memory: Memory, area: QRect) -> None:
         font = _font(base, 13)
-        snippet = self._snippet(memory)
+        snippet = self.snippet(memory)
         # It needs a name: a line does not keep its layout alive, and crashes without it.
         layout = _lay_out(snippet, font, area.width())
         head = utf16_prefix(snippet, layout.lineAt(0).textLength())

@@ -3,18 +3,18 @@
 from dataclasses import dataclass
 from functools import partial
 
-from PySide6.QtWidgets import QButtonGroup, QFileDialog, QRadioButton, QWidget
+from PySide6.QtWidgets import QFileDialog
 
 from keepsake.errors import Cancelled, KeepsakeError
 from keepsake.jobs import Job
 from keepsake.records import ModelInfo, Progress
-from keepsake.ui import wording
+from keepsake.ui.settings.options import ModelOptions, Option
 from keepsake.ui.tasks import Lane
 from keepsake.ui.widgets.controls import Button, menu
 from keepsake.ui.widgets.dialogs import ask_for_paths, ask_for_text
 from keepsake.ui.widgets.feedback import Action, Callout, ProgressStrip
-from keepsake.ui.widgets.layouts import STRETCH, column, frame, refill, row
-from keepsake.ui.widgets.text import Label, caption, tooltip
+from keepsake.ui.widgets.layouts import STRETCH, column, row
+from keepsake.ui.widgets.text import Label
 from keepsake.ui.workspace import Screen, Workspace
 
 
@@ -28,12 +28,10 @@ class _Choices:
 class ChatModel(Screen):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace, "chatModel")
-        self.options: dict[str | None, QRadioButton] = {}
-        self._choices: _Choices | None = None
         self._job: Job | None = None
         self._read = self.latest_read()
-        self._group = QButtonGroup(self)
-        self._list = column(gap=14)
+        self.options = ModelOptions()
+        self.options.chosen.connect(self.choose)
         self.hardware = Label("Looking at this computer…", "small", wrap=True)
         self.progress = ProgressStrip("downloadProgress", self._cancel)
         self.notice = Callout("modelNotice")
@@ -57,7 +55,7 @@ class ChatModel(Screen):
         )
         self.setLayout(
             column(
-                self._list,
+                self.options,
                 self.progress,
                 self.notice,
                 self.error,
@@ -82,32 +80,21 @@ class ChatModel(Screen):
             self.refresh()
 
         self._cancel()
-        self._choices = None
         self.error.hide()
         self.workspace.write(partial(self.vault.models.choose, name), failed=refused)
 
     def _show(self, choices: _Choices) -> None:
         missing = any(model.selected and not model.ready for model in choices.offered)
         self.download.setVisible(missing and self._job is None)
-        if choices == self._choices:
-            return
-        self._choices = choices
         self.hardware.setText(choices.hardware)
-        self.options = {}
-        in_use = next((model.title for model in choices.offered if model.selected), None)
-        automatic = f"Uses {in_use}" if in_use and not choices.chosen else "The best that fits"
-        rows = [self._option(None, "Automatic", automatic)]
-        rows += [self._option(model.name, model.title, _state(model)) for model in choices.offered]
-        refill(self._list, rows)
-        selected = next((model.name for model in choices.offered if model.selected), None)
-        self.options[selected if choices.chosen else None].setChecked(True)
-
-    def _option(self, name: str | None, title: str, state: str) -> QWidget:
-        self.options[name] = option = QRadioButton(caption(title, 44))
-        option.setToolTip(tooltip(name or title))
-        option.clicked.connect(lambda: self.choose(name))
-        self._group.addButton(option)
-        return frame(row(option, STRETCH, Label(state, "small")))
+        in_use = next((model for model in choices.offered if model.selected), None)
+        automatic = (
+            f"Uses {in_use.title}" if in_use and not choices.chosen else "The best that fits"
+        )
+        self.options.offer(
+            [Option(None, "Automatic", automatic), *map(Option.of, choices.offered)],
+            in_use.name if in_use and choices.chosen else None,
+        )
 
     def _browse(self, what: str, mode: QFileDialog.FileMode, pattern: str = "") -> None:
         ask_for_paths(self, f"Choose a {what}", mode, lambda paths: self.choose(paths[0]), pattern)
@@ -138,13 +125,3 @@ class ChatModel(Screen):
         self._job = None
         self.progress.hide()
         self.refresh()
-
-
-def _state(model: ModelInfo) -> str:
-    if model.ready:
-        return "On this computer"
-    return (
-        f"{wording.size(model.download_bytes)} download"
-        if model.download_bytes
-        else "Not ready yet"
-    )

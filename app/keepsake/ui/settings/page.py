@@ -1,4 +1,4 @@
-"""Appearance, the chat model, the person's names, and where things are kept."""
+"""Appearance, the models, the person's names, and where things are kept."""
 
 from functools import partial
 from pathlib import Path
@@ -9,7 +9,9 @@ from PySide6.QtWidgets import QButtonGroup, QLayout
 
 from keepsake.ui import theme
 from keepsake.ui.identity import ask_who_you_are
+from keepsake.ui.indexer import Indexer
 from keepsake.ui.settings.chat_model import ChatModel
+from keepsake.ui.settings.embedder import Embedder
 from keepsake.ui.widgets.controls import Button, Glyph
 from keepsake.ui.widgets.layouts import STRETCH, Part, centered, column, frame, row, scrolling
 from keepsake.ui.widgets.text import ElidedLabel, Label
@@ -23,10 +25,11 @@ PRIVACY = (
 
 
 class SettingsPage(Screen):
-    def __init__(self, workspace: Workspace) -> None:
+    def __init__(self, workspace: Workspace, indexer: Indexer) -> None:
         super().__init__(workspace, "settingsPage")
         self._read = self.latest_read()
         self.chat_model = ChatModel(workspace)
+        self.embedder = Embedder(workspace, indexer)
         self.names = Label(wrap=True)
         edit = Button("Change", partial(ask_who_you_are, workspace, self), name="editNames")
         privacy = Label(PRIVACY, wrap=True)
@@ -34,6 +37,7 @@ class SettingsPage(Screen):
             Label("Settings", "title"),
             _section("Appearance", self._appearance()),
             _section("Chat model", self.chat_model),
+            _section("Search model", self.embedder),
             _section("Your names", row(self.names, edit, gap=16, grow=self.names)),
             _section(
                 "Folders",

@@ -45,13 +45,21 @@ class Message(QFrame):
 class Callout(Message):
     """A notice or an error, in the place it concerns."""
 
-    def __init__(self, name: str, *, error: bool = False) -> None:
+    def __init__(self, name: str, *extras: QWidget, error: bool = False) -> None:
         super().__init__(name, Label(wrap=True), "link")
         self.setProperty("look", "error" if error else "notice")
         glyph = Glyph("warning", color="danger") if error else Glyph("info", color="accent")
         self.label.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
         self.setLayout(
-            row(glyph, self.label, self.button, gap=10, margins=(12, 9, 10, 9), grow=self.label)
+            row(
+                glyph,
+                self.label,
+                self.button,
+                *extras,
+                gap=10,
+                margins=(12, 9, 10, 9),
+                grow=self.label,
+            )
         )
 
 

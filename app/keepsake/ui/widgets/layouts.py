@@ -10,6 +10,7 @@ from PySide6.QtWidgets import (
     QHBoxLayout,
     QLayout,
     QScrollArea,
+    QSplitter,
     QVBoxLayout,
     QWidget,
 )
@@ -56,6 +57,14 @@ def scrolling(layout: QLayout) -> QScrollArea:
     area.setFocusPolicy(Qt.FocusPolicy.NoFocus)
     area.setWidget(frame(layout, name="scrolled"))
     return area
+
+
+def side_by_side(left: QWidget, right: QWidget, left_percent: int = 42) -> QSplitter:
+    splitter = QSplitter(Qt.Orientation.Horizontal, childrenCollapsible=False, handleWidth=1)
+    splitter.addWidget(left)
+    splitter.addWidget(right)
+    splitter.setSizes([100 * left_percent, 100 * (100 - left_percent)])
+    return splitter
 
 
 def discard(widget: QWidget) -> None:
