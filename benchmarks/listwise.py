@@ -53,7 +53,7 @@ def fit(examples: Sequence[Example], signals: Sequence[str], seed: int = 0) -> R
     for _ in range(_STEPS):
         rows = torch.multinomial(chance, _BATCH, replacement=True)
         batch, target = inputs[rows], wanted[rows, :, None]
-        units = torch.relu(batch @ hidden + bias).unflatten(-1, (_MEMBERS, _HIDDEN))
+        units = torch.relu(batch @ hidden + bias).reshape(_BATCH, width, _MEMBERS, _HIDDEN)
         scores = batch @ direct + (units * output).sum(-1)
         # One piece of evidence is no rival to another.
         is_rival = (present[rows, :, None] > 0) & (target == 0)
@@ -61,7 +61,7 @@ def fit(examples: Sequence[Example], signals: Sequence[str], seed: int = 0) -> R
         loss = (target * torch.nn.functional.softplus(rivals - scores)).sum() / _BATCH
         size = hidden.square().sum() + output.square().sum() + direct.square().sum()
         optimiser.zero_grad()
-        (loss + _DECAY * size).backward()  # type: ignore[no-untyped-call]
+        (loss + _DECAY * size).backward()
         optimiser.step()
         schedule.step()
 

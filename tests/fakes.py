@@ -19,8 +19,6 @@ def telling_words(text):
 class FakeEmbedder:
     """Texts are close when they share words."""
 
-    multilingual = False
-
     def __init__(self, name):
         self.name = name
 
@@ -49,6 +47,7 @@ class FakeLanguageModel:
     name = "scripted"
     context_size = 4096
     on_gpu = False
+    doubt = 0.0
 
     def __init__(self):
         self.replies = deque()
@@ -65,6 +64,9 @@ class FakeLanguageModel:
 
     def warm(self, messages, job=None):
         pass
+
+    def chance_of_opening(self, messages, text, job=None):
+        return self.doubt
 
     def generate(self, messages, *, max_tokens, on_text=None, job=None, reply_start="", stop=()):
         tokens = self.count_prompt(messages)

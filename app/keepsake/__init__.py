@@ -34,6 +34,8 @@ os.environ.update(
 # torch keeps a kernel for each shape of batch it has seen, which grows to gigabytes in an import.
 for _variable in ("LRU_CACHE_CAPACITY", "ONEDNN_PRIMITIVE_CACHE_CAPACITY"):
     os.environ.setdefault(_variable, "128")
+# Threads that spin long for each other slow the models many times over on a busy machine.
+os.environ.setdefault("GOMP_SPINCOUNT", "10000")
 
 
 def __getattr__(name: str) -> Any:

@@ -3,7 +3,7 @@ from datetime import datetime
 import pytest
 
 from keepsake import Filter, Job, Vault
-from keepsake.chat import grounding
+from keepsake.chat import grounding, prompt
 from keepsake.errors import ModelError
 
 
@@ -175,3 +175,65 @@ def test_a_real_model_answers_from_a_memory_and_from_its_correction(real_vault):
         assert code in answer.text
         assert [hit.memory.id for hit in answer.citations] == [memory.id]
     assert real_vault.ask("Which vaccines did the horse get?").abstained
+
+
+@pytest.mark.parametrize(
+    ("written", "kept"),
+    [
+        ("The plumber quoted 2,340 pounds.", "The plumber quoted 2,340 pounds."),
+        ("It was 2340 pounds. He is called Bob Vance.", "It was 2340 pounds."),
+        ("The plumber quoted 1,500 pounds.", None),
+        ("It came from Jenkins.", None),
+        ("Quite a lot of money.", None),
+    ],
+)
+def test_what_no_memory_supports_is_taken_back(vault, model, written, kept):
+    vault.remember("The plumber quoted 2340 pounds.")
+    model.enqueue(written)
+    answer = vault.ask("What did the plumber quote?")
+    assert (answer.text, answer.abstained) == (kept or prompt.NOT_FOUND, not kept)
+    assert len(answer.citations) == bool(kept)
+
+
+@pytest.mark.parametrize("stranger", ["the electrician", "Zoltan"])
+def test_a_question_about_someone_unknown_is_declined(vault, model, stranger):
+    vault.remember("The plumber quoted 900.")
+    answer = vault.ask(f"What did {stranger} quote for lights, sockets, fuses and cable?")
+    assert (answer.abstained, model.prompts) == (True, [])
+    assert stranger.split()[-1] in answer.text
+
+
+def test_the_models_doubt_counts_unless_the_match_is_clear(vault, model):
+    vault.remember("The plumber quoted 900.")
+    model.doubt = 0.3
+    model.enqueue("900")
+    assert vault.ask("Whose quote covered lights, sockets, fuses, cable?").abstained
+    assert vault.ask("What did the plumber quote?").text == "900"
+
+
+def test_a_general_request_is_answered_without_memories(vault, say):
+    vault.remember("The plumber quoted 900.")
+    answer = say("Tell me a joke", "Knock knock.")
+    assert (answer.text, answer.abstained, answer.citations) == ("Knock knock.", False, ())
+
+
+def test_saying_that_is_wrong_rebuts_the_answer_but_never_hides_an_exact_match(vault, say):
+    vault.remember("Invoice INV-20431 came to 900.")
+    vault.remember("Invoice INV-20555 came to 70.")
+    before = vault.search("INV-20431")[0].score
+    for _ in range(6):
+        say("How much was INV-20431?", "It came to 900.")
+        assert say("No, that's wrong.").text == prompt.SORRY
+    assert vault.chats.turns(say.conversation)[0].feedback == -1
+    best = vault.search("INV-20431")[0]
+    assert "20431" in best.passage
+    assert best.score < before
+
+
+def test_sending_again_after_a_failure_stores_the_message_once(vault, say):
+    job = Job()
+    job.cancel()
+    say("I took up the oboe.", job=job)
+    say("I took up the oboe.", "Lovely.")
+    assert [turn.answer.text for turn in vault.chats.turns(say.conversation)] == ["Lovely."]
+    assert vault.memories.count() == 1

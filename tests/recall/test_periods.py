@@ -67,10 +67,10 @@ def test_other_words_are_not_dates(text):
     assert periods.find(text, WEDNESDAY) == []
 
 
-WORDS = "last next this in on the of 0 29 31 999 2024 may feb winter week years ago İ ß ,".split()
+WORDS = "last next this in on the of 0 29 31 999 2024 may feb winter week years ago İ ß ,"
 
 
-@given(st.lists(st.sampled_from(WORDS) | st.text(max_size=3)).map(" ".join), st.dates())
+@given(st.lists(st.sampled_from(WORDS.split()) | st.text(max_size=3)).map(" ".join), st.dates())
 def test_any_text_on_any_day_gives_ordered_separate_periods(text, today):
     position = 0
     for period in periods.find(text, today):

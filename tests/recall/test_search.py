@@ -146,3 +146,22 @@ def test_any_query_gives_distinct_memories_in_order(vault, fill, query):
 def test_meaning_finds_what_shares_no_word_with_the_question(real_vault, jsonl, deep):
     real_vault.import_paths(jsonl(*FILLER, "Our spaniel is named Biscuit.", "The car needs tyres."))
     assert "Biscuit" in top(real_vault, "what do we call the dog", deep=deep).text
+
+
+@pytest.mark.parametrize(("side", "year"), [("before", 2019), ("after", 2023)])
+def test_an_event_can_stand_for_a_date(vault, fill, side, year):
+    visits = ({"time": f"{year}-03-01", "text": "Saw my dentist."} for year in (2019, 2023))
+    fill(*visits, {"time": "2021-06-01", "text": "The move is done."})
+    dentists = [
+        h for h in vault.search(f"Who was my dentist {side} the move?") if "Saw" in h.passage
+    ]
+    assert dentists[0].memory.time.year == year
+
+
+def test_a_memory_that_awaits_its_vector_is_still_found(vault, fill, jsonl):
+    fill()
+    vault.index()
+    late = [f"Another line {number}." for number in range(300)]
+    vault.import_paths(jsonl(*late, "The narwhal skeleton.", name="late.jsonl"), defer=["vectors"])
+    assert "narwhal" in top(vault, "Where was the narwhal shown?").text
+    assert vault.unindexed() == 301

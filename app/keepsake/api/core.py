@@ -75,10 +75,9 @@ class Core:
             try:
                 query = replace(query, embedder=(embedder := self.models.embedder(job)))
                 if embeds_now:
-                    embed_missing(self.database, embedder, Job())
-                    self.organise()
-                # The reranker reads English only, and would bury what a multilingual model finds.
-                if deep and not embedder.multilingual:
+                    embed_missing(self.database, embedder, job)
+                    self.organise(job)
+                if deep and self.models.reranks:
                     query = replace(query, reranker=self.models.reranker(job))
             except ModelError as error:
                 job.notice(f"{error} Searching without that model.")

@@ -8,12 +8,16 @@ from datetime import date
 from keepsake.chat import evidence, grounding, intent, prompt
 from keepsake.errors import Cancelled
 from keepsake.jobs import Job
-from keepsake.models import Models
+from keepsake.models import Completion, Models
 from keepsake.recall.search import Query
 from keepsake.records import Answer, Hit, Memory, Turn
 
 _EVIDENCE_TOKENS = 420
 _EVIDENCE_TOKENS_ON_GPU = 1500
+# On the reranker's scale, which runs from about -11.5 to 10.
+_UNRELATED, _LOOSELY_RELATED, _CLEARLY_RELATED = -11.0, -5.0, 2.0
+# A small model hardly ever declines, but it is likelier to when it should.
+_MOST_DOUBT = 0.07
 
 
 @dataclass(frozen=True, slots=True)
@@ -71,33 +75,30 @@ class Answerer:
         leading_up = _leading_up_to(request)
         topic = " ".join([request.message, *(turn.answer.question for turn in leading_up[::-1])])
         hits = self._recall(request, topic, leading_up)
-        if not evidence.bears_on(topic, hits, self._models, request.job):
-            if intent.is_general(topic):
-                return self._converse(request, on_text), []
-            on_text(prompt.NOT_FOUND)
-            return Answer(request.message, prompt.NOT_FOUND, abstained=True), []
+        relevance = evidence.relevance(topic, hits, self._models, request.job)
+        if relevance < _LOOSELY_RELATED and intent.is_general(topic):
+            return self._converse(request, on_text), []
+        if relevance < _UNRELATED:
+            return _declined(request, on_text), []
+        if relevance < _CLEARLY_RELATED and (
+            stranger := grounding.stranger(request.message, [evidence.whole(hit) for hit in hits])
+        ):
+            return _declined(request, on_text, prompt.nothing_about(stranger)), []
 
         model = self._models.chat(request.job)
         lines = {hit: evidence.line(hit, self._is_mine(hit.memory)) for hit in hits}
         budget = _EVIDENCE_TOKENS_ON_GPU if model.on_gpu else _EVIDENCE_TOKENS
         shown = evidence.select(hits, lambda hit: model.count_tokens(lines[hit]), budget)
-        shown_lines = [lines[hit] for hit in shown]
-        draft = prompt.Prompt(request.message, shown_lines, leading_up, request.short)
+        draft = prompt.Prompt(request.message, [lines[h] for h in shown], leading_up, request.short)
+        messages = draft.fitted(model)
+        doubt = model.chance_of_opening(messages, prompt.NOT_FOUND, request.job)
+        if doubt > _MOST_DOUBT and relevance < _CLEARLY_RELATED:
+            answer = _declined(request, on_text)
+            return replace(answer, prompt_tokens=model.count_prompt(messages)), shown
         completion = model.generate(
-            draft.fitted(model), max_tokens=draft.reply_tokens, on_text=on_text, job=request.job
+            messages, max_tokens=draft.reply_tokens, on_text=on_text, job=request.job
         )
-        text = completion.text.strip()
-        abstained = grounding.declines(text)
-        cited = [] if abstained or not text else grounding.supporting(text, topic, shown_lines)
-        citations = tuple(shown[position] for position in cited)
-        return Answer(
-            request.message,
-            text,
-            abstained,
-            citations,
-            completion.stopped,
-            completion.prompt_tokens,
-        ), shown
+        return _grounded(request, topic, completion, {hit: lines[hit] for hit in shown}), shown
 
     def _recall(self, request: Request, topic: str, leading_up: Sequence[Turn]) -> list[Hit]:
         query = Query(topic, today=request.today, evidence_only=True)
@@ -127,6 +128,30 @@ class Answerer:
             stopped=completion.stopped,
             prompt_tokens=completion.prompt_tokens,
         )
+
+
+def _declined(
+    request: Request, on_text: Callable[[str], None], text: str = prompt.NOT_FOUND
+) -> Answer:
+    on_text(text)
+    return Answer(request.message, text, abstained=True)
+
+
+def _grounded(
+    request: Request, topic: str, completion: Completion, lines: dict[Hit, str]
+) -> Answer:
+    """What no memory supports is taken back, although it has been streamed."""
+    written = completion.text.strip()
+    answer = Answer(
+        request.message, written, stopped=completion.stopped, prompt_tokens=completion.prompt_tokens
+    )
+    if grounding.declines(written):
+        return replace(answer, abstained=True)
+    text = grounding.without_inventions(written, [topic, *lines.values()])
+    cited = grounding.supporting(text, topic, list(lines.values())) if text else []
+    if cited or completion.stopped:
+        return replace(answer, text=text, citations=tuple(list(lines)[n] for n in cited))
+    return replace(answer, text=prompt.NOT_FOUND, abstained=True)
 
 
 def _leading_up_to(request: Request) -> list[Turn]:

@@ -1,5 +1,6 @@
 """Choosing the memories that the model reads, and writing each so that it stands on its own."""
 
+import math
 import re
 from collections.abc import Callable, Sequence
 
@@ -12,8 +13,8 @@ from keepsake.records import ASSISTANT, ME, Hit
 # A small model answers as well from a few memories as from ten, and reads them far sooner.
 MOST_MEMORIES = 5
 # A memory this much less likely than the best only distracts.
-_SCORE_MARGIN = 3.0
-_UNRELATED = -10.0
+_SCORE_MARGIN = 2.0
+_AROUND = 5000
 _LONGEST_LABEL = 100
 
 
@@ -53,7 +54,20 @@ def with_dates_resolved(hit: Hit) -> str:
     return text
 
 
-def bears_on(question: str, hits: Sequence[Hit], models: Models, job: Job) -> bool:
-    """Whether anything found is about the question at all. Given only noise, a model invents."""
+def whole(hit: Hit) -> str:
+    """All that the memory says around the passage, and of whom."""
+    memory = hit.memory
+    around = memory.text[max(hit.start - _AROUND, 0) : hit.end + _AROUND]
+    labels = (memory.author, memory.title, memory.place, memory.thread, *memory.recipients)
+    return " ".join(filter(None, [*labels, *memory.tags, around]))
+
+
+def relevance(question: str, hits: Sequence[Hit], models: Models, job: Job) -> float:
+    """How well the best of the hits answers the question, in the reranker's view."""
+    if not hits:
+        return -math.inf
     texts = [passage_for_model(hit.memory, hit.start, hit.end) for hit in hits[:MOST_MEMORIES]]
-    return bool(texts) and models.reranker(job).score(question, texts).max() > _UNRELATED
+    # The reranker reads English only. Without its verdict, the chat model is the judge.
+    if not models.reranks or not models.ready("reranker"):
+        return 0.0
+    return float(models.reranker(job).score(question, texts).max())

@@ -10,7 +10,8 @@ Intent = Literal["small talk", "statement", "question"]
 _CLAUSE = re.compile(r"[^.!?？\n]+[.!?？]*")
 _PLEASANTRY = re.compile(
     r"(?:(?:hi|hello|hey|hiya|yo|howdy)(?: there| again)?|good (?:morning|afternoon|evening|night)"
-    r"|(?:many )?thanks?(?: you)?(?: so much| very much| a lot)?(?: for (?:that|(?:the|your) help))?"
+    r"|(?:many )?thanks?(?: you)?(?: so much| very much| a lot)?"
+    r"(?: for (?:that|(?:the|your) help))?"
     r"|thx|cheers|bye|goodbye|see you(?: later| soon| tomorrow)?|talk (?:to you )?(?:later|soon)"
     r"|have a (?:good|nice|great) \w+|ok|okay|alright|yes|yeah|yep|no|nope|sure|oh|ah|hmm+|wow|lol"
     r"|(?:ha)+|sorry|please|never mind|got it|i see|well done|good job|keepsake"
@@ -35,7 +36,6 @@ _ASKING = re.compile(
     r"|tell|show|list|find|summari[sz]e|explain|describe|(?:remind|give|help|write) me|write an?"
     r"|i wonder|i (?:want|need) to know)\b"
 )
-# Requests that can be met without knowing anything about the person.
 _GENERAL = re.compile(
     r"\b(?:tell me (?:an?|another|something)|write|draft|compose|explain|translate|suggest"
     r"|recommend|brainstorm|give me (?:an?|some)|any (?:tips|ideas|advice)|should i"
@@ -69,7 +69,10 @@ def is_rebuttal(message: str) -> bool:
 
 
 def is_general(message: str) -> bool:
-    return bool(_GENERAL.search(" ".join(english.words(message))))
+    """Whether it can be answered without knowing anything about the person."""
+    words = english.words(message)
+    is_personal = not {"my", "our", "we"}.isdisjoint(words) or ("the" in words and "i" in words)
+    return not is_personal and bool(_GENERAL.search(" ".join(words)))
 
 
 def is_follow_up(message: str) -> bool:

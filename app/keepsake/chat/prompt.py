@@ -1,7 +1,6 @@
 """The messages that the model is given. They open alike each time, which llama.cpp caches."""
 
 from collections.abc import Sequence
-
 from dataclasses import dataclass, replace
 
 from keepsake.errors import ModelError
@@ -25,30 +24,35 @@ _SYSTEM = (
 _STYLES = {False: "Reply in a sentence or two.", True: "Reply with a short phrase only."}
 
 _CONCERT = (
-    "- (3 April 2019, message by Tariq) I played my first cello concert yesterday (2 April 2019)!",
-    "- (9 June 2019, message by Ines) My kayak is finally repaired.",
+    "- (3 April 2019, message by Tariq) I gave my first cello concert yesterday (2 April 2019)!"
 )
-_BICYCLE = (
-    '- (5 May 2020, email by Velo Nord, "Your order") Your bicycle is ready. Total: 640 euros.',
-    "- (6 May 2020, note by the user) I left the bicycle in Uncle Bo's shed.",
+_REPAIR = (
+    '- (5 May 2020, email by Velo Nord, "Your bicycle") '
+    "The repair came to €64, not the €90 we said."
 )
+_SHED = "- (6 May 2020, note by the user) I left the bicycle in Uncle Bo's shed."
+
+
+def nothing_about(stranger: str) -> str:
+    return f"I can't find anything about “{stranger}” in your memories."
 
 
 def question(lines: Sequence[str], text: str) -> Message:
-    return Message("user", "\n".join(["Memories:", *lines, "", f"Question: {text}"]))
+    """The best memory comes last: a small model heeds most what it has just read."""
+    return Message("user", "\n".join(["Memories:", *reversed(lines), "", f"Question: {text}"]))
 
 
 def opening(short: bool) -> list[Message]:
     """Worked examples teach a small model more than instructions do."""
     examples = [
         (
-            question(_CONCERT, "When did Tariq give a concert?"),
+            question([_CONCERT], "When did Tariq give a concert?"),
             "2 April 2019" if short else "Tariq gave his first cello concert on 2 April 2019.",
         ),
-        (question(_CONCERT[1:], "What is Ines's dog called?"), NOT_FOUND),
+        (question([_SHED], "Where is my scooter?"), NOT_FOUND),
         (
-            question(_BICYCLE, "Where is my bicycle?"),
-            "in Uncle Bo's shed" if short else "You left it in Uncle Bo's shed.",
+            question([_REPAIR, _SHED], "How much was my bicycle repair?"),
+            "€64" if short else "Your bicycle repair cost €64.",
         ),
     ]
     messages = [Message("system", _SYSTEM.format(style=_STYLES[short]))]

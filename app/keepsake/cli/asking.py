@@ -108,18 +108,23 @@ def answer_all(
 
 
 def show_reply(session: Session, reply: Callable[..., Answer], as_json: bool) -> Answer:
-    """Streams the text, then lists the citations."""
+    """Streams the text to a terminal, then lists the citations."""
+    streamed: list[str] = []
 
     def on_text(piece: str) -> None:
         session.progress.clear()
+        streamed.append(piece)
         say(piece, newline=False)
 
     with session.job() as job:
-        answer = reply(on_text=None if as_json else on_text, job=job)
+        answer = reply(on_text=on_text if sys.stdout.isatty() and not as_json else None, job=job)
     if as_json:
         say_json(answer.as_json())
         return answer
-    say(" [stopped]" if answer.stopped else "")
+    if streamed and "".join(streamed).strip() != answer.text:
+        say(" [withdrawn: no memory says so]", dim=True)
+        streamed.clear()
+    say(("" if streamed else answer.text) + (" [stopped]" if answer.stopped else ""))
     for number, hit in enumerate(answer.citations, 1):
         say_memory(hit.memory, hit.passage, label=f"[{number}] ", lines=2)
     return answer

@@ -36,7 +36,7 @@ def remember(session: Session, text: tuple[str, ...], time: datetime | None, as_
 @options.as_json
 @pass_session
 def edit(
-    session: Session, memory_id: str, pinned: bool | None, as_json: bool, **given: Any
+    session: Session, /, memory_id: str, pinned: bool | None, as_json: bool, **given: Any
 ) -> None:
     """Correct a memory. Its history keeps what it said before."""
     fields = {name: value for name, value in given.items() if value is not None}

@@ -7,7 +7,7 @@ from keepsake.store import memories, passages, vectors
 from keepsake.store.database import Database
 
 # Enough for the embedder to sort into batches of like length, few enough to stop promptly.
-_BATCH = 256
+_BATCH = 128
 
 
 def embed_missing(database: Database, embedder: Embedder, job: Job) -> None:

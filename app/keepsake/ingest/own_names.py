@@ -13,7 +13,7 @@ _NAME_AND_ADDRESS = re.compile(r"(.*?)\s*<([^<>]*)>")
 
 
 def candidates(sql: Sql) -> list[Identity]:
-    """The person is the one who is party to nearly all their mail, and to every one of their chats."""
+    """The person is whoever is party to nearly all the mail, and to every chat."""
     own = people.own_names(sql)
     written: Counter[str] = Counter()
     mail: Counter[str] = Counter()

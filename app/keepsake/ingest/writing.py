@@ -3,7 +3,8 @@
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from datetime import datetime
-from typing import Any, TypeVar, cast
+from pathlib import Path
+from typing import Any
 
 from keepsake.errors import KeepsakeError
 from keepsake.ingest.analysis import analyse
@@ -11,8 +12,6 @@ from keepsake.records import ME, Changes, Record
 from keepsake.store import history, memories, passages
 from keepsake.store.database import Sql
 from keepsake.store.passages import Analysis
-
-T = TypeVar("T")
 
 LONGEST_TYPED_TEXT = 1_000_000
 
@@ -62,10 +61,9 @@ def storable(text: str) -> str:
     return text.encode(errors="replace").decode().replace("\0", "")
 
 
-def one_or_many(values: T | Iterable[T]) -> list[T]:
+def one_or_many(values: str | Path | Iterable[str | Path]) -> list[str]:
     """Takes a lone string as one value, and not as its characters."""
-    is_many = isinstance(values, Iterable) and not isinstance(values, str)
-    return list(cast(Iterable[T], values)) if is_many else [cast(T, values)]
+    return [str(values)] if isinstance(values, str | Path) else list(map(str, values))
 
 
 def revise(sql: Sql, number: int, values: Mapping[str, Any], actor: str, action: str) -> int | None:

@@ -20,7 +20,6 @@ _building = threading.Lock()
 class Embedder:
     def __init__(self, model: Model, folder: Path) -> None:
         self.name = model.name
-        self.multilingual = model.multilingual
         self._model = model
         self._encoder = _Encoder(model, folder)
         # Some stop at 128 tokens by default, which would cut off the end of a passage.

@@ -7,6 +7,9 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+import numpy as np
+from numpy.typing import NDArray
+
 from keepsake.errors import Cancelled, ModelError
 from keepsake.jobs import Job
 from keepsake.models import hardware
@@ -52,7 +55,20 @@ class LanguageModel:
         job = job or Job()
         tokens = self._prompt(messages)
         with self._taking_turn(job):
-            self._next_token(tokens, job)
+            self._logits(tokens, job)
+
+    def chance_of_opening(
+        self, messages: Sequence[Message], text: str, job: Job | None = None
+    ) -> float:
+        """How likely the reply is to open with the first token of `text`.
+
+        The prompt stays cached, so generating from it afterwards costs nothing extra.
+        """
+        job = job or Job()
+        tokens = self._prompt(messages)
+        with self._taking_turn(job):
+            logits = self._logits(tokens, job)
+        return float(np.exp(logits[self._tokenizer.encode(text)[0]] - np.logaddexp.reduce(logits)))
 
     def generate(
         self,
@@ -77,7 +93,7 @@ class LanguageModel:
         try:
             with self._taking_turn(job):
                 while len(tokens) < limit and not reply.ended:
-                    token = self._next_token(tokens, job)
+                    token = int(self._logits(tokens, job).argmax())
                     if self._tokenizer.ends_reply(token):
                         break
                     tokens.append(token)
@@ -146,12 +162,12 @@ class LanguageModel:
                 raise ModelError(f"The chat model {self.name} has been unloaded.")
             yield
 
-    def _next_token(self, tokens: list[int], job: Job) -> int:
+    def _logits(self, tokens: list[int], job: Job) -> NDArray[np.float32]:
         step = None
         while not (job.cancelled or self._closed):
             step = step or self._owner.submit(self._engine.advance, tokens)
             if wait([step], _POLL_SECONDS).done:
                 logits, step = step.result(), None
                 if logits is not None:
-                    return int(logits.argmax())
+                    return logits
         raise Cancelled

@@ -63,6 +63,11 @@ class Models:
     def embedder_name(self) -> str:
         return self._encoders["embedder"].name
 
+    @property
+    def reranks(self) -> bool:
+        """The reranker reads English only, and would bury what a multilingual embedder finds."""
+        return not self._encoders["embedder"].multilingual
+
     def use_embedder(self, name: str) -> None:
         """For this process. A vault keeps its own choice, in `vault.embedders`."""
         embedders = {model.name: model for model in EMBEDDERS}

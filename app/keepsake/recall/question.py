@@ -31,7 +31,8 @@ INTENTS = {
     "yes_no": r"^(?:is|are|was|were|do|does|did|have|has|had|would|could|can|will)\b",
     "several": r"^(?:what|which)(?: \w+){0,3} \w{3,}s (?:has|have|does|do|did|are)\b"
     r"|\b(?:all|both)\b",
-    "latest": r"\b(?:latest|newest|most recent(?:ly)?|last time|(?:i|we) last|current(?:ly)?|now)\b",
+    "latest": r"\b(?:latest|newest|most recent(?:ly)?|last time|(?:i|we) last"
+    r"|current(?:ly)?|now)\b",
     "earliest": r"\b(?:first|earliest|original(?:ly)?)\b",
 }
 _INTENTS = {name: re.compile(pattern) for name, pattern in INTENTS.items()}

@@ -8,18 +8,8 @@ MAX_DEPTH = 50
 
 Properties = dict[str, list[str]]
 
-# A note may also open with a horizontal rule, so the first thing inside must be a property.
-_BLOCK = re.compile(
-    r"\s*+---[ \t]*\n((?=(?:\s|#.*+)*+[^\n:]+:).*+(?:\n.*+)*?)\n(?:---|\.\.\.)[ \t]*(?:\n|\Z)"
-)
 _TEMPLATE_PLACEHOLDER = re.compile(r"\{\{[^{}\n]*\}\}|<%[^<>\n]*%>")
 _NULLS = {"", "~", "null", "Null", "NULL"}
-
-
-def split(text: str) -> tuple[str, str]:
-    """Return the front matter, which may be empty, and the body."""
-    block = _BLOCK.match(text)
-    return (block[1], text[block.end() :]) if block else ("", text)
 
 
 def parse(front_matter: str) -> Properties:

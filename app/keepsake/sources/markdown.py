@@ -6,6 +6,7 @@ from dataclasses import replace
 from functools import cache
 from typing import TYPE_CHECKING
 
+from keepsake.properties import split
 from keepsake.records import Problem, Record
 from keepsake.sources import front_matter
 from keepsake.sources.file import File, Unreadable
@@ -30,7 +31,7 @@ def recognises(file: File) -> bool:
 def read(file: File) -> Iterator[Record | Problem]:
     # The text keeps its front matter: every property is findable, and editing one is a change.
     note = plain_note(file)
-    header, body = front_matter.split(note.text)
+    header, body = split(note.text)
     properties: Properties = {}
     time = None
     try:

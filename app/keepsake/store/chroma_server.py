@@ -6,7 +6,7 @@ It is given passage ids and vectors, never text. Requests and replies are pickle
 import os
 import pickle
 import sys
-from typing import Any
+from contextlib import suppress
 
 import chromadb
 import numpy as np
@@ -50,10 +50,11 @@ def main() -> None:
     replies = os.fdopen(os.dup(sys.stdout.fileno()), "wb")
     os.dup2(sys.stderr.fileno(), sys.stdout.fileno())
     server = Server(sys.argv[1] if len(sys.argv) > 1 else None)
-    while sys.stdin.buffer.peek(1):  # type: ignore[attr-defined]
-        request: tuple[str, tuple[Any, ...]] = pickle.load(sys.stdin.buffer)
-        pickle.dump(getattr(server, request[0])(*request[1]), replies)
-        replies.flush()
+    with suppress(EOFError):
+        while True:
+            method, arguments = pickle.load(sys.stdin.buffer)
+            pickle.dump(getattr(server, method)(*arguments), replies)
+            replies.flush()
     server.close()
 
 

@@ -81,7 +81,10 @@ class Indexer(QObject):
 
     def _warm(self, job: Job) -> None:
         # Warming would download whichever of them is missing.
-        if all(map(self._vault.models.ready, get_args(Role))):
+        models = self._vault.models
+        if all(
+            models.ready(role) for role in get_args(Role) if role != "reranker" or models.reranks
+        ):
             self._vault.warm("chat", job)
         else:
             self._load("reranker", job)

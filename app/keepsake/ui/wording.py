@@ -1,15 +1,10 @@
 """How numbers, times and memories are put into words."""
 
-import re
 from collections.abc import Iterable
 from datetime import date, datetime
 
+from keepsake import properties
 from keepsake.records import ME, ImportReport, Memory, Progress, Topic
-
-# A note may also open with a horizontal rule, so the first thing inside must be a property.
-_FRONT_MATTER = re.compile(
-    r"\s*+---[ \t\r]*+\n(?:\s|#.*+)*+[^\n:]++:(?:.*+\n)+?(?:---|\.\.\.)[ \t\r]*+\n\s*+(?=\S)"
-)
 
 
 def count(number: int, singular: str, plural: str = "") -> str:
@@ -55,8 +50,8 @@ def heading(memory: Memory) -> str:
 
 def body_start(memory: Memory) -> int:
     """Where its text begins for a reader: after a note's front matter, if anything follows it."""
-    block = _FRONT_MATTER.match(memory.text) if memory.kind == "note" else None
-    return block.end() if block else 0
+    front_matter, body = properties.split(memory.text if memory.kind == "note" else "")
+    return len(memory.text) - len(body.lstrip()) if front_matter and body.strip() else 0
 
 
 def topic(topic: Topic) -> str:
