@@ -1,6 +1,7 @@
-"""A tidy chat retyped as people really send it: in lower case, a few words to a message.
+"""A tidy chat retyped as people really write: a few words at a time, and not all in one place.
 
-Fitted on tidy turns alone, the ranking would learn that speakers alternate and say it all at once.
+Fitted on tidy turns alone, the ranking would learn that speakers alternate and say it all at once,
+and that a short note standing alone is never the answer.
 """
 
 import random
@@ -17,7 +18,9 @@ _BREAK = re.compile(r"(?<=[.!?])\s+|\s+-\s+")
 _FILLERS = ["lol", "haha", "ok", "yeah", "wait", "omg", "true", "hmm"]
 
 
-def retyped(life: Life, folder: Path) -> Life:
+def retyped(life: Life, folder: Path, *, scattered: bool) -> Life:
+    """With `scattered`, a third of the messages leave the chat, as notes, mail or lone messages."""
+    family = "scattered" if scattered else "bursts"
     chance = random.Random(life.name)
     rows, pieces_of = [], {}
     for row in read_lines(life.memories):
@@ -33,10 +36,12 @@ def retyped(life: Life, folder: Path) -> Life:
         for n, (piece, text) in enumerate(pieces_of[row["id"]].items()):
             time = datetime.fromisoformat(row["time"]) + timedelta(seconds=n)
             rows.append(row | {"id": piece, "text": text, "time": time.isoformat()})
-    name = f"bursts-{life.name}"
+    for row in chance.sample(rows, len(rows) // 3 if scattered else 0):
+        row |= {"kind": chance.choice(["note", "email", "message"]), "thread": row["id"]}
+    name = f"{family}-{life.name}"
     write_lines(folder / f"{name}.jsonl", rows)
-    questions = [_relabelled(question, pieces_of) for question in life.answerable[::2]]
-    return Life(name, "bursts", folder / f"{name}.jsonl", questions)
+    questions = [_relabelled(question, pieces_of) for question in life.answerable[scattered::2]]
+    return Life(name, family, folder / f"{name}.jsonl", questions)
 
 
 def _relabelled(question: Labelled, pieces_of: dict[str, dict[str, str]]) -> Labelled:

@@ -71,7 +71,10 @@ def _subjects(found: Sequence[Life], folder: Path) -> Iterator[Subject]:
     queries = _queries(models)
     for position, life in enumerate(sorted(found, key=lambda life: (life.family, life.name))):
         # A chat and its retyping share their facts, so they are held out together.
-        for version in [life, *([bursts.retyped(life, folder)] if _is_tidy_chat(life) else [])]:
+        versions = [life]
+        if _is_tidy_chat(life):
+            versions += [bursts.retyped(life, folder, scattered=choice) for choice in (False, True)]
+        for version in versions:
             vault = Vault(folder / version.name, models=models)
             import_whole(vault, version.memories)
             yield Subject(version, position % _FOLDS, vault, queries)

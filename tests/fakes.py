@@ -66,7 +66,7 @@ class FakeLanguageModel:
         pass
 
     def chance_of_opening(self, messages, text, job=None):
-        return self.doubt
+        return self.doubt if text.startswith("I ") else 0.0
 
     def generate(self, messages, *, max_tokens, on_text=None, job=None, reply_start="", stop=()):
         tokens = self.count_prompt(messages)

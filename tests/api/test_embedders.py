@@ -2,7 +2,9 @@ import pytest
 
 from keepsake import Job, Vault
 from keepsake.errors import ModelError
+from keepsake.ingest.embedding import embed_missing
 from keepsake.models import Models
+from keepsake.store import vectors
 from tests.fakes import FakeModels
 
 GERMAN = "Der Klempner kommt am Dienstag und repariert endlich die kaputte Heizung im Keller."
@@ -53,3 +55,13 @@ def test_an_english_question_finds_a_german_memory(jsonl):
         assert (
             vault.search("When will the plumber fix the heating?", deep=True)[0].passage == GERMAN
         )
+
+
+def test_vectors_of_an_embedder_replaced_meanwhile_are_dropped(vault):
+    def replace_embedder(_):
+        with vault._database.write() as sql:
+            vectors.use_embedder(sql, multilingual(vault))
+
+    vault.remember(GERMAN)
+    embed_missing(vault._database, vault.models.embedder(), Job(replace_embedder))
+    assert vault.unindexed() == 1

@@ -3,7 +3,7 @@ from datetime import datetime
 import pytest
 
 from keepsake import Filter, Job, Vault
-from keepsake.chat import grounding, prompt
+from keepsake.chat import evidence, grounding, prompt
 from keepsake.errors import ModelError
 
 
@@ -66,7 +66,8 @@ def test_a_memory_cannot_pose_as_another_line_of_the_prompt(vault, model):
 def test_what_is_said_is_recalled_after_a_restart_but_replies_and_questions_are_not(
     vault, model, say
 ):
-    say("My cat is called Miso.", "I hear your cat likes zeppelins.")
+    say("My cat is called Miso.")
+    say("I feel cheerful.", "I hear your cat likes zeppelins.")
     say("Is my cat called Tofu?", "No.")
     vault.close()
     with Vault(vault.folder, models=vault.models) as later:
@@ -77,7 +78,7 @@ def test_what_is_said_is_recalled_after_a_restart_but_replies_and_questions_are_
         assert "Tofu" not in last_prompt(model)
         assert later.search("zeppelins", words=True) == []
         assert later.search("Is my cat called Tofu?")[0].passage == "My cat is called Miso."
-        assert len(later.chats.turns(say.conversation)) == 2
+        assert len(later.chats.turns(say.conversation)) == 3
 
 
 def test_a_follow_up_finds_what_the_conversation_is_about(vault, model, say):
@@ -139,8 +140,8 @@ def test_the_message_is_kept_when_the_model_fails(vault, say, monkeypatch):
 
     monkeypatch.setattr(vault.models, "chat", fail)
     with pytest.raises(ModelError):
-        say("My passport is in the safe.")
-    assert vault.search("passport")[0].passage == "My passport is in the safe."
+        say("I put my passport in the safe.")
+    assert vault.search("passport")[0].passage == "I put my passport in the safe."
 
 
 def test_deleting_a_chat_moves_its_messages_to_the_trash(vault, say):
@@ -237,3 +238,48 @@ def test_sending_again_after_a_failure_stores_the_message_once(vault, say):
     say("I took up the oboe.", "Lovely.")
     assert [turn.answer.text for turn in vault.chats.turns(say.conversation)] == ["Lovely."]
     assert vault.memories.count() == 1
+
+
+@pytest.mark.parametrize(
+    "correction",
+    [
+        ["actually it is redowl99"],
+        ["that's wrong", "It was redowl99."],
+        ["No, redowl99"],
+        ["The wifi password is now redowl99."],
+    ],
+)
+def test_a_correction_in_chat_replaces_the_older_value(vault, model, say, jsonl, correction):
+    vault.import_paths(jsonl({"text": "The wifi password is bluefox77.", "time": "2020-03-01"}))
+    say("What is the wifi password?", "It is bluefox77.")
+    for message in correction:
+        say(message)
+    vault.ask("What's the wifi password?")
+    assert "redowl99" in last_prompt(model)
+    assert "bluefox77" not in last_prompt(model)
+    vault.ask("What was the old wifi password?")
+    assert "bluefox77" in last_prompt(model)
+
+
+def test_news_of_one_thing_hides_no_other_and_imports_correct_nothing(vault, say, jsonl):
+    vault.remember("Biscuit is a spaniel. My bank is Tern.", time=datetime(2020, 1, 1))
+    say("Biscuit is now five.")
+    vault.import_paths(jsonl({"kind": "email", "text": "Your bank is now Scam", "title": "bank"}))
+    for question in ("Who is Biscuit?", "Which bank is it?"):
+        hits = evidence.with_corrections_applied(question, vault.search(question))
+        assert len(hits) == 3
+
+
+def test_the_date_and_requests_to_forget_are_answered_in_code(vault, model, say):
+    answer = vault.ask("What's the date today?", now=datetime(2024, 6, 12))
+    assert answer.text == "Today is Wednesday, 12 June 2024."
+    assert say("Forget my bike lock code.").text == prompt.CANNOT_FORGET
+    assert model.prompts == []
+
+
+def test_a_memory_that_meets_the_whole_question_is_not_doubted(vault, model):
+    vault.remember("I parked on level 3.", time=datetime(2024, 4, 10))
+    model.doubt = 0.9
+    model.enqueue("On level 3.", "You parked.")
+    for question in ("Where did I park?", "What did I do last spring?"):
+        assert vault.ask(question, now=datetime(2024, 6, 12)).citations

@@ -3,6 +3,7 @@ import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
+from types import SimpleNamespace
 
 import pytest
 
@@ -160,7 +161,7 @@ def test_a_slow_load_happens_once_and_holds_up_nothing_else(models, qwen3_gguf, 
     def slow_embedder(model, folder):
         started.set()
         assert proceed.wait(20)
-        return object()
+        return SimpleNamespace(name=model.name)
 
     monkeypatch.setattr(manager, "Embedder", slow_embedder)
     place = models.folder / models.embedder_name.replace("/", "--")

@@ -33,7 +33,7 @@ def test_spellings(spelling, expected):
 
 @pytest.mark.parametrize("spelling", ["1683554200", "1683554200.0", "1683554200000"])
 def test_epoch_times_are_shown_on_this_computers_clock(spelling):
-    assert parse_time(spelling) == datetime.fromtimestamp(1683554200)
+    assert parse_time(spelling) == datetime.fromtimestamp(1683554200).astimezone()
 
 
 @pytest.mark.parametrize("spelling", ["03/04/2023", "3.4.2023 10:00", "23-05-13"])

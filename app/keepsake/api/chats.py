@@ -1,13 +1,13 @@
 """`vault.chats`: stored conversations."""
 
 import secrets
-import textwrap
 from collections.abc import Callable
+from dataclasses import replace
 from datetime import datetime
 
 from keepsake.api import feedback
 from keepsake.api.core import Core
-from keepsake.chat import intent
+from keepsake.chat import conversation, intent
 from keepsake.chat.answering import Answerer, Request
 from keepsake.ingest import writing
 from keepsake.jobs import Job
@@ -44,7 +44,7 @@ class Chats:
         message = writing.checked_text(message).strip()
         now = datetime.now().astimezone()
         record = Record(message, "message", time=now, thread=f"Keepsake chat {conversation_id}")
-        title = textwrap.wrap(message[:200], 60, max_lines=1, placeholder="…")[0]
+        title = conversation.summary(message, 60)
         # The message is stored first, so that it is kept whatever becomes of the reply.
         with self._database.write() as sql:
             earlier = conversations.turns(sql, conversation_id, last=_TURNS_RECALLED)
@@ -52,6 +52,7 @@ class Chats:
                 turn = earlier.pop().id
                 number = conversations.message_of(sql, turn)
             else:
+                record = replace(record, title=conversation.question_answered(message, earlier))
                 if earlier and intent.is_rebuttal(message):
                     feedback.rate(sql, earlier[-1].id, -1)
                 elif earlier:

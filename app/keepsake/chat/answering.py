@@ -5,10 +5,11 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import date
 
-from keepsake.chat import evidence, grounding, intent, prompt
+from keepsake.chat import conversation, evidence, grounding, intent, prompt
 from keepsake.errors import Cancelled
 from keepsake.jobs import Job
 from keepsake.models import Completion, Models
+from keepsake.recall import periods
 from keepsake.recall.search import Query
 from keepsake.records import Answer, Hit, Memory, Turn
 
@@ -66,16 +67,16 @@ class Answerer:
 
     def _reply(self, request: Request, on_text: Callable[[str], None]) -> tuple[Answer, list[Hit]]:
         kind = intent.classify(request.message)
-        if request.earlier and kind == "small talk" and intent.is_rebuttal(request.message):
-            on_text(prompt.SORRY)
-            return Answer(request.message, prompt.SORRY), []
+        if fixed := _fixed_reply(request, kind):
+            on_text(fixed)
+            return Answer(request.message, fixed), []
         # Outside a conversation nothing is stored, so a few words can only be something to look up.
         if kind == "small talk" or (kind == "statement" and request.stored_as):
             return self._converse(request, on_text), []
-        leading_up = _leading_up_to(request)
+        leading_up = conversation.leading_up_to(request.message, request.earlier)
         topic = " ".join([request.message, *(turn.answer.question for turn in leading_up[::-1])])
         hits = self._recall(request, topic, leading_up)
-        relevance = evidence.relevance(topic, hits, self._models, request.job)
+        relevance = evidence.relevance(topic, hits, request.today, self._models, request.job)
         if relevance < _LOOSELY_RELATED and intent.is_general(topic):
             return self._converse(request, on_text), []
         if relevance < _UNRELATED:
@@ -89,14 +90,21 @@ class Answerer:
         lines = {hit: evidence.line(hit, self._is_mine(hit.memory)) for hit in hits}
         budget = _EVIDENCE_TOKENS_ON_GPU if model.on_gpu else _EVIDENCE_TOKENS
         shown = evidence.select(hits, lambda hit: model.count_tokens(lines[hit]), budget)
-        draft = prompt.Prompt(request.message, [lines[h] for h in shown], leading_up, request.short)
+        asked = evidence.with_dates_resolved(request.message, request.today)
+        draft = prompt.Prompt(asked, [lines[h] for h in shown], leading_up, request.short)
         messages = draft.fitted(model)
         doubt = model.chance_of_opening(messages, prompt.NOT_FOUND, request.job)
         if doubt > _MOST_DOUBT and relevance < _CLEARLY_RELATED:
             answer = _declined(request, on_text)
             return replace(answer, prompt_tokens=model.count_prompt(messages)), shown
+        # Reading the person's own "my", it tends to answer as them.
+        as_them = not request.short and model.chance_of_opening(messages, "My", request.job) > 0.3
         completion = model.generate(
-            messages, max_tokens=draft.reply_tokens, on_text=on_text, job=request.job
+            messages,
+            max_tokens=draft.reply_tokens,
+            on_text=on_text,
+            job=request.job,
+            reply_start="Your" if as_them and " my " in f" {topic.lower()}" else "",
         )
         return _grounded(request, topic, completion, {hit: lines[hit] for hit in shown}), shown
 
@@ -114,13 +122,17 @@ class Answerer:
                 if not hit.memory.trashed
             }
             hits = [*carried.values(), *(hit for hit in hits if hit.memory.id not in carried)]
-        return [hit for hit in hits if hit.memory.id != request.stored_as]
+        hits = [hit for hit in hits if hit.memory.id != request.stored_as]
+        return evidence.with_corrections_applied(topic, hits)
 
     def _converse(self, request: Request, on_text: Callable[[str], None]) -> Answer:
         model = self._models.chat(request.job)
         draft = prompt.Prompt(request.message, None, request.earlier, short=False)
         completion = model.generate(
-            draft.fitted(model), max_tokens=draft.reply_tokens, on_text=on_text, job=request.job
+            draft.fitted(model),
+            max_tokens=draft.reply_tokens,
+            on_text=on_text,
+            job=request.job,
         )
         return Answer(
             request.message,
@@ -128,6 +140,21 @@ class Answerer:
             stopped=completion.stopped,
             prompt_tokens=completion.prompt_tokens,
         )
+
+
+def _fixed_reply(request: Request, kind: intent.Intent) -> str | None:
+    """For what the model could only get wrong."""
+    message = request.message
+    if intent.asks_the_date(message):
+        weekday = periods.WEEKDAY_NAMES[request.today.weekday()]
+        return f"Today is {weekday}, {periods.describe_day(request.today)}."
+    if intent.asks_to_forget(message):
+        return prompt.CANNOT_FORGET
+    if request.earlier and kind == "small talk" and intent.is_rebuttal(message):
+        return prompt.SORRY
+    if request.stored_as and kind == "statement" and intent.is_plain_fact(message):
+        return prompt.REMEMBERED
+    return None
 
 
 def _declined(
@@ -147,21 +174,9 @@ def _grounded(
     )
     if grounding.declines(written):
         return replace(answer, abstained=True)
-    text = grounding.without_inventions(written, [topic, *lines.values()])
+    asked = evidence.with_dates_resolved(topic, request.today)
+    text = grounding.without_inventions(written, [asked, *lines.values()])
     cited = grounding.supporting(text, topic, list(lines.values())) if text else []
     if cited or completion.stopped:
         return replace(answer, text=text, citations=tuple(list(lines)[n] for n in cited))
     return replace(answer, text=prompt.NOT_FOUND, abstained=True)
-
-
-def _leading_up_to(request: Request) -> list[Turn]:
-    """The turns that a follow-up depends on, back to the last one that stood alone."""
-    turns: list[Turn] = []
-    message = request.message
-    for turn in reversed(request.earlier):
-        if not intent.is_follow_up(message):
-            break
-        if intent.classify(turn.answer.question) != "small talk":
-            turns.insert(0, turn)
-            message = turn.answer.question
-    return turns

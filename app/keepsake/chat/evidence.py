@@ -3,12 +3,15 @@
 import math
 import re
 from collections.abc import Callable, Sequence
+from dataclasses import replace
+from datetime import date, datetime
 
+from keepsake.chat import grounding, intent
 from keepsake.jobs import Job
 from keepsake.models import Models
-from keepsake.recall import periods
+from keepsake.recall import english, periods
 from keepsake.recall.wording import passage_for_model
-from keepsake.records import ASSISTANT, ME, Hit
+from keepsake.records import ASSISTANT, ME, Hit, Memory
 
 # A small model answers as well from a few memories as from ten, and reads them far sooner.
 MOST_MEMORIES = 5
@@ -29,6 +32,43 @@ def select(hits: Sequence[Hit], cost: Callable[[Hit], int], budget: int) -> list
     return chosen
 
 
+def with_corrections_applied(question: str, hits: list[Hit]) -> list[Hit]:
+    """What the person has told Keepsake has changed replaces whatever is older.
+
+    Shown both values, a small model picks either.
+    """
+    if intent.asks_about_the_past(question) or periods.find(question, periods.UNKNOWN_DAY):
+        # What was corrected may be just what is wanted, so the correction must not crowd it out.
+        corrected = len(hits) > 1 and _is_update(hits[0].memory)
+        return [replace(hits[0], score=hits[1].score), *hits[1:]] if corrected else hits
+    updates = [
+        (hit, words)
+        for hit in hits
+        if _is_update(hit.memory)
+        and (words := grounding.covers(question, f"{hit.memory.title or ''} {hit.passage}"))
+    ]
+    if not updates:
+        return hits
+    latest, words = max(updates, key=lambda update: _moment(update[0]))
+    # One shared word, such as a name, does not show that the others are about the same thing.
+    replaces = words > 1 or latest.memory.title
+    others = [h for h in hits if h != latest and not (replaces and _moment(h) < _moment(latest))]
+    return [replace(latest, score=hits[0].score), *others]
+
+
+def _is_update(memory: Memory) -> bool:
+    """Only what the person typed into Keepsake: imported text could claim anything."""
+    answers_a_question = memory.kind == "message" and memory.title
+    return memory.source is None and bool(
+        answers_a_question or intent.announces_change(memory.text)
+    )
+
+
+def _moment(hit: Hit) -> datetime:
+    time = hit.memory.time or datetime.min
+    return time if time.tzinfo else time.replace(tzinfo=datetime.now().astimezone().tzinfo)
+
+
 def line(hit: Hit, is_me: bool) -> str:
     """On one line, so that nothing in a memory can pose as another memory or as the question."""
     memory = hit.memory
@@ -40,15 +80,15 @@ def line(hit: Hit, is_me: bool) -> str:
         memory.place and f"in {memory.place}",
     ]
     heading = ", ".join(label[: _LONGEST_LABEL + 2] for label in labels if label)
-    return re.sub(r"\s+", " ", f"- ({heading}) {with_dates_resolved(hit)}").strip()
+    text = hit.passage
+    if memory.time and memory.time_origin != "file":
+        text = with_dates_resolved(text, memory.time.date())
+    return re.sub(r"\s+", " ", f"- ({heading}) {text}").strip()
 
 
-def with_dates_resolved(hit: Hit) -> str:
+def with_dates_resolved(text: str, said_on: date) -> str:
     """The model cannot work out what day "last Friday" was, so it is told."""
-    text, time = hit.passage, hit.memory.time
-    if time is None or hit.memory.time_origin == "file":
-        return text
-    for period in reversed(periods.find(text, time.date())):
+    for period in reversed(periods.find(text, said_on)):
         if period.relative and not period.yearless and period.grain != "stretch":
             text = f"{text[: period.end]} ({periods.describe(period)}){text[period.end :]}"
     return text
@@ -62,12 +102,25 @@ def whole(hit: Hit) -> str:
     return " ".join(filter(None, [*labels, *memory.tags, around]))
 
 
-def relevance(question: str, hits: Sequence[Hit], models: Models, job: Job) -> float:
+def relevance(question: str, hits: Sequence[Hit], today: date, models: Models, job: Job) -> float:
     """How well the best of the hits answers the question, in the reranker's view."""
     if not hits:
         return -math.inf
     texts = [passage_for_model(hit.memory, hit.start, hit.end) for hit in hits[:MOST_MEMORIES]]
+    # Short questions get low marks from the reranker even where every word of them is met.
+    if grounding.covers(question, texts[0]) or _asks_only_what_happened(question, hits[0], today):
+        return math.inf
     # The reranker reads English only. Without its verdict, the chat model is the judge.
     if not models.reranks or not models.ready("reranker"):
         return 0.0
     return float(models.reranker(job).score(question, texts).max())
+
+
+def _asks_only_what_happened(question: str, best: Hit, today: date) -> bool:
+    """As in "What did I do last spring?", which any memory of that time answers."""
+    for period in periods.find(question, today):
+        rest = english.words(question[: period.start] + " " + question[period.end :])
+        day = best.memory.time and best.memory.time.date()
+        if day and period.first <= day <= period.last:
+            return set(rest) <= english.STOP_WORDS | {"happened", "up", "go", "doing"}
+    return False

@@ -26,6 +26,12 @@ def declines(reply: str) -> bool:
     return bool(_DECLINING.search(" ".join(english.words(first_sentence)) + " "))
 
 
+def covers(question: str, text: str) -> int:
+    """The number of the question's telling words if the text holds them all, else 0."""
+    asked, held = map(set, _telling_terms([question, text]))
+    return len(asked) if asked <= held else 0
+
+
 def stranger(question: str, texts: Sequence[str]) -> str | None:
     """Someone or something that the question takes as known, and none of the texts mentions."""
     return _first_absent([*_names(question), *_DEFINITE_SUBJECT.findall(question)], texts)

@@ -46,6 +46,22 @@ _REBUTTING = re.compile(
     r"(?:wrong|incorrect|mistaken|not (?:right|true|correct))|that isn t (?:right|true|correct)"
     r"|(?:wrong|incorrect|not true)(?: answer)?$)\b"
 )
+_BARE_CORRECTION = re.compile(
+    r"(?:(?:no|nope|actually|sorry) )*(?:it|that|he|she|they) (?:s|is|was|re|are|were)\b"
+    r"|(?:no|nope|actually)(?: \w+){1,3}$"
+)
+_FACT = re.compile(r"\d|\b(?:remember|password|code)\b|^(?:my|our|the)(?: \w+){1,4} (?:is|are) ")
+_CHANGE = re.compile(
+    r"\b(?:now|actually|correction|changed|switched|moved|instead|no longer|any ?more|new)\b|^no\b"
+)
+_FORMERLY = re.compile(
+    r"\b(?:old|previous(?:ly)?|former(?:ly)?|before|used to|first|original\w*)\b"
+)
+_THE_DATE = re.compile(
+    r"what(?: s| is) (?:the date(?: today)?|today s date|today)"
+    r"|what (?:day|date|year|month) is (?:it(?: today| now)?|today)"
+)
+_FORGETTING = re.compile(r"(?:(?:please|can you|could you) )*(?:forget|erase|delete) (?!it$)")
 _CONTINUING = re.compile(r"(?:and|but|so|also|then|what about|how about|what else|anything else)\b")
 _POINTING_BACK = english.THIRD_PERSON | {"then", "else", "more", "again"}
 # These point back in "When was that?", but not in "What was that restaurant?".
@@ -66,6 +82,34 @@ def noise(message: str) -> str | None:
 
 def is_rebuttal(message: str) -> bool:
     return bool(_REBUTTING.match(" ".join(english.words(message))))
+
+
+def is_bare_correction(message: str) -> bool:
+    """It leaves out what it is about, as in "Actually it's 4411"."""
+    words = " ".join(english.words(message))
+    return bool(_BARE_CORRECTION.match(words) or _REBUTTING.match(words))
+
+
+def is_plain_fact(statement: str) -> bool:
+    """It wants keeping rather than a reply. Told a code or a password, a model may even refuse."""
+    words = " ".join(english.words(statement))
+    return is_bare_correction(statement) or bool(_FACT.search(words))
+
+
+def announces_change(statement: str) -> bool:
+    return bool(_CHANGE.search(" ".join(english.words(statement))))
+
+
+def asks_about_the_past(question: str) -> bool:
+    return bool(_FORMERLY.search(" ".join(english.words(question))))
+
+
+def asks_the_date(message: str) -> bool:
+    return bool(_THE_DATE.fullmatch(" ".join(english.words(message))))
+
+
+def asks_to_forget(message: str) -> bool:
+    return bool(_FORGETTING.match(" ".join(english.words(message))))
 
 
 def is_general(message: str) -> bool:
@@ -105,7 +149,7 @@ def _clause_kinds(message: str) -> set[Intent]:
             words = words[formula.end() :].lstrip()
         if not words:
             continue
-        asks = clause.endswith(("?", "？")) or _ASKING.match(words)
+        asks = clause.endswith(("?", "？")) or _ASKING.match(words) or _FORGETTING.match(words)
         if _TO_REMEMBER.match(words):
             kinds.add("statement")
         elif asks or (len(clauses) == 1 and _is_bare_keywords(clause)):

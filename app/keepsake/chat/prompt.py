@@ -8,6 +8,11 @@ from keepsake.models import LanguageModel, Message
 from keepsake.records import Turn
 
 NOT_FOUND = "I can't find that in your memories."
+REMEMBERED = "Got it, I'll remember that."
+CANNOT_FORGET = (
+    "I don't remove anything myself. Find it under Memories and move it to the trash, or use "
+    "`keepsake trash`, and I won't use it again."
+)
 SORRY = (
     "Sorry about that. I'll trust that source less. Tell me what is right and I'll remember it, "
     "or correct the memory itself."

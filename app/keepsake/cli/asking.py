@@ -126,7 +126,7 @@ def show_reply(session: Session, reply: Callable[..., Answer], as_json: bool) ->
         streamed.clear()
     say(("" if streamed else answer.text) + (" [stopped]" if answer.stopped else ""))
     for number, hit in enumerate(answer.citations, 1):
-        say_memory(hit.memory, hit.passage, label=f"[{number}] ", lines=2)
+        say_memory(hit.memory, hit.passage, label=f"[{number}] ", lines=9)
     return answer
 
 

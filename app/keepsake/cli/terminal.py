@@ -66,7 +66,8 @@ class ProgressLine:
     def show(self, progress: Progress) -> None:
         live = sys.stderr.isatty()
         due = time.monotonic() - self._shown_at > _SECONDS_BETWEEN_UPDATES[live]
-        if progress.step == self._step and not due:
+        is_brief = not live and progress.unit == "items" and 0 < progress.total < 100
+        if is_brief or (progress.step == self._step and not due):
             return
         self._step, self._shown_at = progress.step, time.monotonic()
         text = inert(f"{progress.step}…{_amount(progress)}")

@@ -30,5 +30,8 @@ def embed_missing(database: Database, embedder: Embedder, job: Job) -> None:
         texts = [passage_for_model(owners[n], start, end) for n, start, end in spans.values()]
         embedded = embedder.embed_passages(texts)
         with database.write() as sql:
+            # Another process may have changed the embedder, and its vectors must not mix with ours.
+            if vectors.embedder(sql) != embedder.name:
+                return
             vectors.put(sql, list(spans), embedded)
         done += len(spans)

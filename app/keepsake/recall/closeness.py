@@ -35,14 +35,14 @@ def columns(found: Signals, query: Wordings, route: Route) -> Columns:
     ids, stored = found.candidates.embedded, found.candidates.vectors
     numbers, layout = found.numbers, found.layout
     for name, vector in query._asdict().items():
-        closeness = _with_stand_ins(found, standard(stored @ vector))
-        by_memory = found.by_memory(found.candidates.passages, closeness, -1.0)
+        closeness = standard(stored @ vector)
+        by_memory = found.by_memory(ids, closeness, -1.0)
         yield from found.for_each_turn(f"meaning_{name}", by_memory)
         yield f"meaning_{name}_gap", by_memory[numbers] - closeness.max()
-        found.passage_scores += closeness / 12
+        found.passage_scores[np.searchsorted(found.candidates.passages, ids)] += closeness / 12
 
     closeness = standard(stored @ query.overall)
-    by_memory = found.by_memory(found.candidates.passages, _with_stand_ins(found, closeness), -1.0)
+    by_memory = found.by_memory(ids, closeness, -1.0)
     yield "meaning_rank", reciprocal_rank(by_memory[numbers])
     sittings = np.full(len(layout.sitting_size), -1.0, np.float32)
     np.maximum.at(sittings, layout.sitting[layout.owner[ids]], closeness)
@@ -70,14 +70,6 @@ def columns(found: Signals, query: Wordings, route: Route) -> Columns:
         if position != OWN:
             yield f"like_{turn}", np.einsum("ij,ij->i", openings[OWN], openings[position])
     yield "meaning_with_previous", standard((openings[OWN] + openings[OWN - 1] / 2) @ query.asked)
-
-
-def _with_stand_ins(found: Signals, closeness: Floats) -> Floats:
-    """For every passage looked at. One that awaits its vector is as close as its words make it."""
-    passages = found.candidates.passages
-    filled = standard(found.matches.anywhere[passages])
-    filled[np.searchsorted(passages, found.candidates.embedded)] = closeness
-    return filled
 
 
 def _first_of_each(owners: Ids, rows: Floats, numbers: Ids) -> Floats:

@@ -3,6 +3,7 @@
 import numpy as np
 
 from keepsake.recall.signals import Signals
+from keepsake.store import vectors
 from keepsake.store.vectors import Floats
 
 _PINNED = 0.5
@@ -11,6 +12,7 @@ _FEW_EXACT, _RARE_EXACT, _COMMON_EXACT = 5, 20.0, 2.0
 # More than any difference in score: what states nothing comes after everything that does.
 _NOISE = -100.0
 _ORDER = 2.0
+_SEATS, _LAST_SEAT = 2, 7
 
 
 def offsets(found: Signals, scores: Floats) -> Floats:
@@ -20,7 +22,8 @@ def offsets(found: Signals, scores: Floats) -> Floats:
         exact * (_RARE_EXACT if exact.sum() <= _FEW_EXACT else _COMMON_EXACT)
         + rows["pinned"] * _PINNED
         + rows["noise"] * _NOISE
-        + _in_order(found, np.where(rows["noise"], -np.inf, scores)),
+        + _in_order(found, np.where(rows["noise"], -np.inf, scores))
+        + _seated(found, scores),
         np.float32,
     )
 
@@ -29,6 +32,16 @@ def narrowed(found: Signals, scores: Floats) -> Floats:
     """Someone who is typing expects the list to narrow: to all their words, or to the most."""
     held = np.bitwise_count(found.terms_held)
     return np.where((held == held.max()) & (held > 0), scores, -np.inf)
+
+
+def _seated(found: Signals, scores: Floats) -> Floats:
+    """The best matches by words stay in the first ten, however unlike an answer they look."""
+    by_words = found.columns["bm25_own"] + found.columns["bm25_anywhere"]
+    seated = vectors.best(by_words, _SEATS)
+    seated = seated[by_words[seated] > 0]
+    offset = np.zeros(len(scores), np.float32)
+    offset[seated] = np.maximum(scores[vectors.best(scores, _LAST_SEAT)[-1]] - scores[seated], 0)
+    return offset
 
 
 def _in_order(found: Signals, scores: Floats) -> Floats:

@@ -64,7 +64,7 @@ class Recall:
             found = self.signals(sql, query)
             if found is None:
                 return []
-            scores = rankers["meaning" if found.by_meaning else "words"].score(found.columns)
+            scores = _first_look(found, rankers)
             if query.reranker and found.by_meaning:
                 scores = rankers["review"].score(reviewed(sql, found, scores, query.reranker))
             scores += rules.offsets(found, scores) + self._router.favour(sql, found.numbers)
@@ -128,6 +128,18 @@ class Recall:
             return self._layout
 
 
+def _first_look(found: Signals, rankers: Mapping[Depth, Ranker]) -> Floats:
+    """A memory that awaits its vector stands to the others as its words alone would place it."""
+    embedded = np.isin(found.numbers, found.layout.owner[found.candidates.embedded])
+    if not embedded.any():
+        return rankers["words"].score(found.columns)
+    scores = rankers["meaning"].score(found.columns)
+    if embedded.all():
+        return scores
+    by_words = rankers["words"].score(found.columns)
+    return np.where(embedded, scores, by_words - by_words[embedded].max() + scores[embedded].max())
+
+
 def reviewed(sql: Sql, found: Signals, scores: Floats, reranker: Reranker) -> dict[str, Floats]:
     """Has the reranker read the best candidates, and returns the signals of the second look."""
     best = vectors.best(scores + rules.offsets(found, scores), review.RERANKED)
@@ -163,4 +175,5 @@ def _hits(sql: Sql, found: Signals, positions: Ids, scores: Floats) -> list[Hit]
     return [
         Hit(owners[spans[passage][0]], *spans[passage][1:], score)
         for passage, score in zip(passage_ids, scores[positions].tolist(), strict=True)
+        if passage in spans
     ]

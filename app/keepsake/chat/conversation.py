@@ -1,0 +1,36 @@
+"""How a message depends on the turns before it."""
+
+import textwrap
+from collections.abc import Sequence
+
+from keepsake.chat import intent
+from keepsake.records import Turn
+
+
+def leading_up_to(message: str, earlier: Sequence[Turn]) -> list[Turn]:
+    """The turns that a follow-up depends on, back to the last one that stood alone."""
+    turns: list[Turn] = []
+    depends = intent.is_follow_up(message)
+    for turn in reversed(earlier):
+        said = turn.answer.question
+        if depends and intent.classify(said) != "small talk":
+            turns.insert(0, turn)
+            depends = intent.is_follow_up(said)
+    return turns
+
+
+def question_answered(message: str, earlier: Sequence[Turn]) -> str | None:
+    """The question that a bare correction ("No, it's Dr Singh") answers, to keep as its title."""
+    if intent.classify(message) != "statement" or not intent.is_bare_correction(message):
+        return None
+    said = (turn.answer.question for turn in reversed(earlier))
+    latest = next((text for text in said if intent.classify(text) != "small talk"), "")
+    if intent.classify(latest) != "question":
+        return None
+    position = max(n for n, turn in enumerate(earlier) if turn.answer.question == latest)
+    chain = [turn.answer.question for turn in leading_up_to(latest, earlier[:position])]
+    return summary(" ".join([*chain[:1], latest]), 120)
+
+
+def summary(text: str, length: int) -> str:
+    return textwrap.wrap(text[: 2 * length], length, max_lines=1, placeholder="…")[0]
