@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QDateEdit
 
 from keepsake import Filter, Hit, Vault
 from keepsake.errors import VaultError
+from keepsake.ui import wording
 from keepsake.ui.memories.model import MOST_KEPT, REACH
 from tests.ui.conftest import LIFE
 
@@ -317,3 +318,31 @@ def test_a_long_list_holds_only_the_rows_near_the_screen(launch, vault, jsonl):
         ui.until(lambda row=row: view.rows.ids[row] in view.rows.loaded)
     assert len(view.rows.ids) == 3000
     assert len(view.rows.loaded) <= MOST_KEPT + 2 * REACH
+
+
+@pytest.mark.parametrize(
+    ("facet", "typed", "found"),
+    [("person", "reed", BOILER), ("place", "lee", DINNER), ("tag", "ho", KEY)],
+)
+def test_typing_in_a_short_filter_menu_finds_a_value(ui, page, qtbot, facet, typed, found):
+    chip = getattr(page.filters, facet)
+    menu = chip.menu()
+    menu.popup(chip.mapToGlobal(chip.rect().bottomLeft()))
+    qtbot.mouseClick(chip.finder, Qt.MouseButton.LeftButton)
+    qtbot.keyClicks(menu.focusWidget(), typed)
+    assert chip.finder.text() == typed
+    _finder, any_value, _match = menu.actions()
+    assert not chip.finder.geometry().intersects(menu.actionGeometry(any_value))
+    qtbot.keyClick(menu.focusWidget(), Qt.Key.Key_Return)
+    ui.settle()
+    assert ui.listed() == [found]
+
+
+def test_a_long_topic_path_ends_in_an_ellipsis(ui, page, monkeypatch):
+    ui.open_row(0)
+    monkeypatch.setattr(wording, "topic_path", lambda _: "boiler, radiators, " * 12)
+    page.detail.form.show_topics([object()])
+    ui.settle()
+    label = page.detail.form.topic
+    assert label.shown().endswith("…")
+    assert label.text() in label.toolTip()

@@ -12,7 +12,7 @@ _FEW_EXACT, _RARE_EXACT, _COMMON_EXACT = 5, 20.0, 2.0
 # More than any difference in score: what states nothing comes after everything that does.
 _NOISE = -100.0
 _ORDER = 2.0
-_SEATS, _LAST_SEAT = 2, 7
+_SEATS, _LAST_SEAT = 1, 8
 
 
 def offsets(found: Signals, scores: Floats) -> Floats:
@@ -35,7 +35,7 @@ def narrowed(found: Signals, scores: Floats) -> Floats:
 
 
 def _seated(found: Signals, scores: Floats) -> Floats:
-    """The best matches by words stay in the first ten, however unlike an answer they look."""
+    """The best match by words stays in the first ten, however unlike an answer it looks."""
     by_words = found.columns["bm25_own"] + found.columns["bm25_anywhere"]
     seated = vectors.best(by_words, _SEATS)
     seated = seated[by_words[seated] > 0]

@@ -128,9 +128,10 @@ class FacetChip(MenuChip):
         self._menu = QMenu(self)
         self.finder = Field(f"Find a {title.lower()}")
         self.finder.textChanged.connect(self._list_values)
-        self._finder_entry = QWidgetAction(self._menu)
-        self._finder_entry.setDefaultWidget(self.finder)
-        self._menu.addAction(self._finder_entry)
+        # Always shown: hiding the entry leaves its field, disabled, on top of the next one.
+        finder_entry = QWidgetAction(self._menu)
+        finder_entry.setDefaultWidget(self.finder)
+        self._menu.addAction(finder_entry)
         self._menu.aboutToShow.connect(self._open)
         self.setMenu(self._menu)
 
@@ -141,9 +142,7 @@ class FacetChip(MenuChip):
     def _open(self) -> None:
         self.finder.clear()
         self._list_values()
-        self._finder_entry.setVisible(len(self.counts) > MOST_LISTED)
-        if self._finder_entry.isVisible():
-            self.finder.setFocus()
+        self.finder.setFocus()
 
     def _list_values(self) -> None:
         for entry in self._menu.actions()[1:]:
@@ -151,11 +150,13 @@ class FacetChip(MenuChip):
             entry.deleteLater()
         add_entry(self._menu, f"Any {self._title.lower()}", partial(self._choose, None))
         wanted = self.finder.text().casefold()
-        for value in islice(
-            (each for each in self.counts if wanted in each.casefold()), MOST_LISTED
-        ):
+        matches = (each for each in self.counts if wanted in self._spell(each).casefold())
+        for value in islice(matches, MOST_LISTED):
             count = f"{self.counts[value]:,}"
             add_entry(self._menu, self._spell(value), partial(self._choose, value), count)
+        _finder, _any, *listed = self._menu.actions()
+        if wanted and listed:
+            self._menu.setActiveAction(listed[0])
 
 
 def _chip(title: str, icon: str, on_click: Callable[[], None]) -> Button:

@@ -15,7 +15,7 @@ from keepsake.ui import wording
 from keepsake.ui.theme import colors
 from keepsake.ui.widgets.controls import Button, Field
 from keepsake.ui.widgets.layouts import Flow, column, frame, row
-from keepsake.ui.widgets.text import Label, tooltip, utf16_length
+from keepsake.ui.widgets.text import ElidedLabel, Label, tooltip, utf16_length
 
 # What each field shows, by the name that `vault.memories.edit` has for it.
 Draft = dict[str, Any]
@@ -122,7 +122,7 @@ class MemoryForm(QWidget):
         self.author = LineField("From", "Add a person", look="inline", name="author")
         self.place = LineField("Place", "Add a place", look="inline", name="place")
         self.tags = TagsField()
-        self.topic = Label(look="fact", wrap=True)
+        self.topic = ElidedLabel(look="fact")
         self.text = TextField()
         self._fields: dict[str, LineField | TextField | TagsField] = {
             name: getattr(self, name)

@@ -2,8 +2,8 @@
 
 from collections.abc import Callable
 
-from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QDialog, QFileDialog, QWidget
+from PySide6.QtCore import QSize, Qt
+from PySide6.QtWidgets import QDialog, QFileDialog, QHeaderView, QToolButton, QTreeView, QWidget
 
 from keepsake.ui.widgets.controls import Button, Field, Handler
 from keepsake.ui.widgets.layouts import STRETCH, Part, column, row
@@ -61,3 +61,25 @@ def ask_for_paths(
     dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
     dialog.accepted.connect(lambda: then(dialog.selectedFiles()))
     dialog.open()
+    # Only Qt's own dialog has widgets; the system's has none.
+    if files := dialog.findChild(QTreeView, "treeView"):
+        _fit_columns(files.header())
+        _draw_arrows_in_text_color(dialog)
+        dialog.resize(dialog.size().expandedTo(QSize(820, 500)))
+
+
+def _fit_columns(header: QHeaderView) -> None:
+    header.setStretchLastSection(False)
+    header.setSectionResizeMode(QHeaderView.ResizeMode.ResizeToContents)
+    header.setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
+
+
+def _draw_arrows_in_text_color(dialog: QFileDialog) -> None:
+    """The stock icons are black in either theme."""
+    for name, arrow in (
+        ("backButton", Qt.ArrowType.LeftArrow),
+        ("forwardButton", Qt.ArrowType.RightArrow),
+        ("toParentButton", Qt.ArrowType.UpArrow),
+    ):
+        if button := dialog.findChild(QToolButton, name):
+            button.setArrowType(arrow)
