@@ -16,7 +16,7 @@ _HIDDEN = 16
 _MEMBERS = 4
 _STEPS = 500
 _BATCH = 64
-_DECAY = 0.004
+_DECAY = 0.012
 
 
 @dataclass(frozen=True)
