@@ -12,13 +12,27 @@ Tier = Literal["buffer", "active", "cold"]
 # "file" is the file's modification time: a weak guess, which changes when the file is copied.
 TimeOrigin = Literal["source", "name", "file", "person"]
 Unit = Literal["items", "bytes"]
-Role = Literal["chat", "embedder", "reranker"]
-
+Role = Literal["chat", "embedder", "reranker", "captions", "speech"]
+# What a model has to look at or listen to, cheapest first.
+Stage = Literal["ocr", "speech", "captions"]
 # The parts of an import that can be put off.
-STAGES = ("vectors", "ocr", "captions", "speech")
+STAGES = ("vectors", *get_args(Stage))
+DateOrder = Literal["day-first", "month-first"]
+Form = Literal["schema", "descriptive"]
 
 ME = "me"
 ASSISTANT = "assistant"
+
+
+@dataclass(frozen=True, slots=True)
+class Media:
+    """The part of a record that is pictures or sound."""
+
+    stages: tuple[Stage, ...]
+    # An upright JPEG.
+    thumbnail: bytes | None = None
+    # For a file that cannot be opened again, such as an attachment: kept until the stages are done.
+    content: bytes | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -40,6 +54,14 @@ class Record:
     place: str | None = None
     entities: tuple[str, ...] = ()
     tags: tuple[str, ...] = ()
+    # Latitude and longitude, in degrees.
+    position: tuple[float, float] | None = None
+    ocr: str | None = None
+    summary: str | None = None
+    media: Media | None = None
+    # Records that share it are one thing, told more or less fully: a photo with and without its
+    # sidecar, or a message before and after its date is known.
+    fingerprint: str | None = None
     # The record is its whole file, so new text at that path is a new version of it.
     whole_file: bool = False
 
@@ -54,6 +76,8 @@ class Problem:
     where: str | None = None
     # Left out on purpose (spam, an empty note), rather than failed.
     skipped: bool = False
+    # Its dates could be day first or month first, and the person can say which.
+    needs_date_order: bool = False
 
     def __str__(self) -> str:
         return f"{self.file}{f', {self.where}' if self.where else ''}: {self.cause}"

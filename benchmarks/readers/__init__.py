@@ -1,0 +1,1 @@
+"""Each reader beside its bare parsing library."""
