@@ -8,7 +8,7 @@ import numpy as np
 
 from keepsake.errors import ModelError
 from keepsake.jobs import Job
-from keepsake.models import Completion, Models
+from keepsake.models import Caption, Completion, Models, Segment
 from keepsake.recall import english
 
 
@@ -83,10 +83,78 @@ class FakeLanguageModel:
         return Completion(text, tokens)
 
 
+class Scripted:
+    """Gives what was enqueued, one a call, and then `default`. `calls` counts the calls.
+
+    An exception is raised instead, and a function is called with the input for its result.
+    """
+
+    default = None
+
+    def __init__(self):
+        self.script = deque()
+        self.inputs = []
+
+    @property
+    def calls(self):
+        return len(self.inputs)
+
+    def enqueue(self, *results):
+        self.script.extend(results)
+
+    def next_result(self, given, job=None):
+        job = job or Job()
+        job.raise_if_cancelled()
+        self.inputs.append(given)
+        result = self.script.popleft() if self.script else self.default
+        if isinstance(result, BaseException):
+            raise result
+        result = result(given) if callable(result) else result
+        job.raise_if_cancelled()
+        return result
+
+
+class FakeScanner(Scripted):
+    default = ""
+
+    def read(self, image, job=None):
+        return self.next_result(image, job)
+
+
+class FakeCaptioner(Scripted):
+    """Takes a `Caption`, or just its text."""
+
+    default = Caption("A plain picture.", ("picture",))
+
+    def describe(self, image, job=None):
+        caption = self.next_result(image, job)
+        return Caption(caption) if isinstance(caption, str) else caption
+
+
+class FakeListener(Scripted):
+    """Takes a list of `Segment`s, or a text that fills the sound. Its inputs are in seconds."""
+
+    default = ()
+
+    def transcribe(self, sound, job=None):
+        job = job or Job()
+        seconds = sum(map(len, sound)) / 16_000
+        heard = self.next_result(seconds, job)
+        for segment in [Segment(0.0, seconds, heard)] if isinstance(heard, str) else heard:
+            job.raise_if_cancelled()
+            yield segment
+
+
 class FakeModels(Models):
+    """Script a sense through its getter, which always gives the same one:
+    `models.scanner().enqueue("TOTAL 12.50")`.
+    """
+
     def __init__(self, folder):
         super().__init__(folder)
         self.language_model = FakeLanguageModel()
+        self.senses = {"ocr": FakeScanner(), "captions": FakeCaptioner(), "speech": FakeListener()}
+        self.unloaded = []
 
     def ready(self, role):
         return True
@@ -105,3 +173,15 @@ class FakeModels(Models):
 
     def chat(self, job=None):
         return self.language_model
+
+    def scanner(self, job=None):
+        return self.senses["ocr"]
+
+    def captioner(self, job=None):
+        return self.senses["captions"]
+
+    def listener(self, job=None):
+        return self.senses["speech"]
+
+    def unload(self, *roles):
+        self.unloaded.extend(roles)

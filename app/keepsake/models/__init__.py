@@ -1,8 +1,23 @@
 """The local models. Importing this loads no heavy library; `Models` does, when one is needed."""
 
+from keepsake.models.captioner import Caption, Captioner
 from keepsake.models.encoders import Embedder, Reranker
 from keepsake.models.language_model import LanguageModel
+from keepsake.models.listener import Listener, Segment
 from keepsake.models.manager import Models
 from keepsake.models.messages import Completion, Message
+from keepsake.models.scanner import Scanner
 
-__all__ = ["Completion", "Embedder", "LanguageModel", "Message", "Models", "Reranker"]
+__all__ = [
+    "Caption",
+    "Captioner",
+    "Completion",
+    "Embedder",
+    "LanguageModel",
+    "Listener",
+    "Message",
+    "Models",
+    "Reranker",
+    "Scanner",
+    "Segment",
+]

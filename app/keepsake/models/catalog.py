@@ -102,6 +102,25 @@ RERANKER = Model(
     weights_sha256="821d1aa69520101d6e0737f78a042ae25b19e5cb9160701909d10434f4aeb0ae",
 )
 
+CAPTIONER = Model(
+    "captions",
+    "HuggingFaceTB/SmolVLM-256M-Instruct",
+    "SmolVLM 256M",
+    download_bytes=517 * MB,
+    revision="d039ab0d4b9311b617e8ffec1d06c8464364aeb3",
+    weights_sha256="74dea5904032e5ae99a2e0eef5179e6ac0f1dedc3ab0c7c2a5d4d387c843203e",
+)
+
+LISTENER = Model(
+    "speech",
+    "openai/whisper-base",
+    "Whisper base",
+    download_bytes=293 * MB,
+    revision="e37978b90ca9030d5170a5c07aadb050351a65bb",
+    weights_sha256="07cadb9f25677c8d50df603e66a98fbd842cce45047139baeb16e6219a1e807b",
+    multilingual=True,
+)
+
 
 def size_in_words(size: int) -> str:
     return f"{size / GB:.1f} GB" if size >= GB else f"{max(size / MB, 1):.0f} MB"

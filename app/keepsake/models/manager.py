@@ -8,15 +8,26 @@ from uuid import uuid4
 from keepsake.errors import ModelError
 from keepsake.jobs import Job
 from keepsake.models import hardware
-from keepsake.models.catalog import CHAT_MODELS, DEFAULT_EMBEDDER, EMBEDDERS, RERANKER, Model
+from keepsake.models.captioner import Captioner
+from keepsake.models.catalog import (
+    CAPTIONER,
+    CHAT_MODELS,
+    DEFAULT_EMBEDDER,
+    EMBEDDERS,
+    LISTENER,
+    RERANKER,
+    Model,
+)
 from keepsake.models.encoders import Embedder, Reranker
 from keepsake.models.errors import Unavailable
 from keepsake.models.language_model import LanguageModel
+from keepsake.models.listener import Listener
 from keepsake.models.names import chat_model, check_local, is_local
+from keepsake.models.scanner import Scanner
 from keepsake.models.shelf import Shelf
 from keepsake.models.slot import Slot
 from keepsake.paths import models_folder
-from keepsake.records import ModelInfo, Role
+from keepsake.records import ModelInfo, Role, Stage
 
 _CHOSEN = "chosen.txt"
 # The automatic pick, once it is on disk. Later starts use it without asking the hub for a better.
@@ -28,7 +39,7 @@ class Models:
 
     def __init__(self, folder: Path | None = None, *, embedder: str = DEFAULT_EMBEDDER) -> None:
         self.folder = folder or models_folder()
-        self._encoders = {"reranker": RERANKER}
+        self._in_use = {model.role: model for model in (RERANKER, CAPTIONER, LISTENER)}
         self.use_embedder(embedder)
         self._shelf = Shelf(self.folder)
         self._embedder = Slot[Embedder](wanted=lambda model: model.name == self.embedder_name)
@@ -37,15 +48,21 @@ class Models:
             wanted=lambda model: model.name == self._selected("chat").name,
             unload=LanguageModel.close,
         )
-        self._slots: dict[Role, Slot[Any]] = {
+        self._scanner = Slot[Scanner]()
+        self._captioner = Slot[Captioner]()
+        self._listener = Slot[Listener]()
+        self._slots: dict[Role | Stage, Slot[Any]] = {
             "chat": self._chat,
             "embedder": self._embedder,
             "reranker": self._reranker,
+            "ocr": self._scanner,
+            "captions": self._captioner,
+            "speech": self._listener,
         }
 
     def all(self) -> list[ModelInfo]:
         """The models on offer, and the chosen one."""
-        selected = [self._selected("chat"), *self._encoders.values()]
+        selected = [self._selected("chat"), *self._in_use.values()]
         return [
             ModelInfo(
                 role=model.role,
@@ -56,24 +73,24 @@ class Models:
                 selected=model in selected,
                 multilingual=model.multilingual,
             )
-            for model in dict.fromkeys([*CHAT_MODELS, *selected[:1], *EMBEDDERS, RERANKER])
+            for model in dict.fromkeys([*CHAT_MODELS, *selected[:1], *EMBEDDERS, *selected])
         ]
 
     @property
     def embedder_name(self) -> str:
-        return self._encoders["embedder"].name
+        return self._in_use["embedder"].name
 
     @property
     def reranks(self) -> bool:
         """The reranker reads English only, and would bury what a multilingual embedder finds."""
-        return not self._encoders["embedder"].multilingual
+        return not self._in_use["embedder"].multilingual
 
     def use_embedder(self, name: str) -> None:
         """For this process. A vault keeps its own choice, in `vault.embedders`."""
         embedders = {model.name: model for model in EMBEDDERS}
         if name not in embedders:
             raise ModelError(f"{name} is not one of the embedders: {', '.join(embedders)}.")
-        self._encoders["embedder"] = embedders[name]
+        self._in_use["embedder"] = embedders[name]
 
     def choose(self, name: str | None) -> None:
         """Set the chat model for every vault. None picks afresh the one that fits the machine."""
@@ -93,14 +110,21 @@ class Models:
         """Whether it can be loaded with no download or conversion."""
         return self._shelf.find(self._selected(role)) is not None
 
-    def loaded(self, role: Role) -> bool:
+    def loaded(self, role: Role | Stage) -> bool:
         return self._slots[role].current() is not None
 
     def download(self, role: Role, job: Job | None = None) -> None:
         self._install(role, job or Job())
 
     def load(self, role: Role, job: Job | None = None) -> None:
-        {"chat": self.chat, "embedder": self.embedder, "reranker": self.reranker}[role](job)
+        loaders = {
+            "chat": self.chat,
+            "embedder": self.embedder,
+            "reranker": self.reranker,
+            "captions": self.captioner,
+            "speech": self.listener,
+        }
+        loaders[role](job)
 
     def hardware(self) -> str:
         return hardware.survey().describe()
@@ -118,10 +142,26 @@ class Models:
         job = job or Job()
         return self._chat.get(lambda: LanguageModel(*self._begin_load("chat", job), job), job)
 
+    def scanner(self, job: Job | None = None) -> Scanner:
+        """OCR. Its models come with the program, so it has no role and needs no download."""
+        return self._scanner.get(Scanner, job or Job())
+
+    def captioner(self, job: Job | None = None) -> Captioner:
+        job = job or Job()
+        return self._captioner.get(lambda: Captioner(*self._begin_load("captions", job)), job)
+
+    def listener(self, job: Job | None = None) -> Listener:
+        job = job or Job()
+        return self._listener.get(lambda: Listener(*self._begin_load("speech", job)), job)
+
+    def unload(self, *roles: Role | Stage) -> None:
+        """Free their memory, once no caller holds them. They load again when next asked for."""
+        for role in roles:
+            self._slots[role].clear()
+
     def close(self) -> None:
         """Unload what is loaded, stopping a reply that is being written."""
-        for slot in self._slots.values():
-            slot.clear()
+        self.unload(*self._slots)
 
     def _begin_load(self, role: Role, job: Job) -> tuple[Model, Path]:
         model, path = self._install(role, job)
@@ -155,7 +195,7 @@ class Models:
 
     def _selected(self, role: Role) -> Model:
         if role != "chat":
-            return self._encoders[role]
+            return self._in_use[role]
         chosen = self.chosen()
         return chat_model(chosen) if chosen else self._candidates()[0]
 

@@ -15,6 +15,7 @@ _SETTINGS = {
     "config_sentence_transformers.json",
     "generation_config.json",
     "modules.json",
+    "preprocessor_config.json",
     "sentence_bert_config.json",
     "special_tokens_map.json",
     "tokenizer.json",
