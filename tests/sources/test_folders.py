@@ -15,7 +15,7 @@ def create(root, *names):
 
 
 def walked(root):
-    return [path.relative_to(root).as_posix() for path in walk(root)]
+    return [entry.path.relative_to(root).as_posix() for entry in walk(root)]
 
 
 def test_files_come_sorted_without_hidden_ones_or_vaults(tmp_path):
@@ -28,7 +28,7 @@ def test_files_come_sorted_without_hidden_ones_or_vaults(tmp_path):
 def test_what_is_named_directly_may_be_hidden(tmp_path):
     create(tmp_path, ".diary/a.md", ".note.md")
     assert walked(tmp_path / ".diary") == ["a.md"]
-    assert list(walk(tmp_path / ".note.md")) == [tmp_path / ".note.md"]
+    assert [entry.path for entry in walk(tmp_path / ".note.md")] == [tmp_path / ".note.md"]
 
 
 def test_a_missing_path_is_a_problem(tmp_path):
@@ -47,9 +47,9 @@ def test_the_walk_goes_on_past_an_unreadable_folder(tmp_path, monkeypatch):
         return iterdir(folder)
 
     monkeypatch.setattr(Path, "iterdir", refuse_locked)
-    problem, path = walk(tmp_path)
+    problem, entry = walk(tmp_path)
     assert "Permission denied" in problem.cause
-    assert path == tmp_path / "open/b.md"
+    assert entry.path == tmp_path / "open/b.md"
 
 
 @posix_only

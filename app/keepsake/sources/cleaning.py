@@ -8,7 +8,10 @@ from typing import Any
 from keepsake.records import Record
 
 _SURROGATE = re.compile("[\ud800-\udfff]")
-_TEXT_FIELDS = ("text", "source_id", "author", "address", "thread", "title", "place")
+_TEXT_FIELDS = (
+    *("text", "source_id", "author", "address", "thread", "title", "place"),
+    *("ocr", "summary", "fingerprint"),
+)
 _LIST_FIELDS = ("recipients", "entities", "tags")
 _texts = attrgetter(*_TEXT_FIELDS)
 _lists = attrgetter(*_LIST_FIELDS)

@@ -1,8 +1,12 @@
 """The open file that a reader is given, and the ways of saying what is wrong with it."""
 
-from collections.abc import Collection
+import math
+from collections.abc import Callable, Collection
+from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from datetime import datetime
+from hashlib import sha256
+from io import BytesIO
 from pathlib import Path
 from typing import BinaryIO, Protocol
 
@@ -11,6 +15,13 @@ from keepsake.sources.cleaning import clean_text
 
 UNSUPPORTED = "Keepsake cannot read this kind of file."
 MEGABYTE = 1024 * 1024
+
+_HEAD_BYTES = 64 * 1024
+# Most photos whole, and more than any recording's opening silence. An archive must unpack all
+# that comes before a byte, so nothing is taken from the end.
+_FINGERPRINT_BYTES = 4 * MEGABYTE
+# Only those that cannot be confused: allowed even cp1252, the library garbles short UTF-8 notes.
+_ENCODINGS = ["utf_8", "utf_16"]
 
 
 class Unreadable(Exception):
@@ -41,6 +52,20 @@ class Folder(Protocol):
 
 
 @dataclass(frozen=True, slots=True)
+class Stored:
+    """A file that is not open yet: on disk, in an archive or in memory."""
+
+    path: Path
+    size: int
+    # Changes when the content may have. Empty if the file cannot be found again by its path.
+    stamp: str
+    modified: datetime
+    open: Callable[[], AbstractContextManager[BinaryIO]]
+    # How many archives or attachments it is inside.
+    nesting: int = 0
+
+
+@dataclass(frozen=True, slots=True)
 class File:
     # Inside an archive it is `export.zip/Photos/a.jpg`, so only the stream can be opened.
     path: Path
@@ -59,7 +84,43 @@ class File:
     def contents(self, limit: int) -> bytes:
         if self.size > limit:
             raise TooLarge("file", limit)
+        self.stream.seek(0)
         return self.stream.read()
+
+    def text(self, limit: int) -> str:
+        """The whole of a file that does not declare its encoding, with "\\n" for line ends."""
+        from charset_normalizer import from_bytes
+
+        matches = from_bytes(self.contents(limit), cp_isolation=_ENCODINGS, threshold=math.inf)
+        if (decoded := matches.best()) is None:
+            raise Unreadable("This is not text in UTF-8 or UTF-16. Save the file as UTF-8.")
+        return clean_text(str(decoded))
+
+    def fingerprint(self) -> str:
+        """The same for every copy of the file. Leaves the stream at its beginning."""
+        self.stream.seek(0)
+        digest = sha256(b"%d " % self.size)
+        digest.update(self.stream.read(_FINGERPRINT_BYTES))
+        self.stream.seek(0)
+        return digest.hexdigest()[:32]
+
+
+def with_head(
+    path: Path,
+    size: int,
+    modified: datetime,
+    stream: BinaryIO,
+    folder: Folder | None = None,
+    date_order: DateOrder | None = None,
+) -> File:
+    head = stream.read(_HEAD_BYTES)
+    stream.seek(0)
+    return File(path, path.suffix.lower(), size, modified, head, stream, folder, date_order)
+
+
+def in_memory(name: str, content: bytes) -> File:
+    now = datetime.now().replace(microsecond=0)
+    return with_head(Path(name), len(content), now, BytesIO(content))
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,20 +1,16 @@
-"""What Markdown and plain text share: a file that is one note."""
+"""A file that is one record: its text as a note, and the date that its name gives."""
 
-import math
 import re
 from collections.abc import Iterator
 from dataclasses import replace
 from datetime import datetime
 
 from keepsake.records import ME, Problem, Record
-from keepsake.sources.cleaning import clean_text
 from keepsake.sources.file import MEGABYTE, File, LeftOut, Unreadable, problem
 from keepsake.sources.times import AmbiguousDate, parse_time
 
 MAX_NOTE_BYTES = 64 * MEGABYTE
 
-# Only those that cannot be confused: allowed even cp1252, the library garbles short UTF-8 notes.
-_ENCODINGS = ["utf_8", "utf_16"]
 _MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*"
 _DAY = r"\d\d?(?:st|nd|rd|th)?"
 _YEAR = r"(?:19|20)\d\d"
@@ -31,33 +27,30 @@ _DATE_IN_NAME = re.compile(
 
 def plain_note(file: File) -> Record:
     """The file's text, as a note of the person's with no date yet."""
-    from charset_normalizer import from_bytes
-
-    data = file.contents(MAX_NOTE_BYTES)
-    decoded = from_bytes(data, cp_isolation=_ENCODINGS, threshold=math.inf).best()
-    if decoded is None:
-        raise Unreadable("This is not text in UTF-8 or UTF-16. Save the file as UTF-8.")
-    text = clean_text(str(decoded))
+    text = file.text(MAX_NOTE_BYTES)
     if not text.strip():
         raise LeftOut("The note is empty.")
     return Record(text, author=ME, title=file.path.stem, whole_file=True)
 
 
-def dated(note: Record, file: File) -> Iterator[Record | Problem]:
-    """Yield the note with its own date, else the one in the file's name, else the file's."""
+def dated(record: Record, file: File) -> Iterator[Record | Problem]:
+    """Yield the record with its own date, else the one in the file's name, else the file's."""
     try:
-        if not note.time and (time := _time_in_name(file.path.stem)):
-            note = replace(note, time=time, time_origin="name")
+        if not record.time and (time := time_in_name(file.path.stem)):
+            record = replace(record, time=time, time_origin="name")
     except AmbiguousDate as error:
-        yield kept_despite(error, file, "file name")
-    yield note if note.time else replace(note, time=file.modified, time_origin="file")
+        # An attachment has its mail's date to fall back on, and cannot be renamed.
+        if file.folder:
+            yield kept_despite(error, file, "file name")
+    yield record if record.time else replace(record, time=file.modified, time_origin="file")
 
 
 def kept_despite(error: Unreadable, file: File, where: str) -> Problem:
-    return problem(file.path, Unreadable(f"{error} The note was imported without it."), where)
+    return problem(file.path, Unreadable(f"{error} The file was imported without it."), where)
 
 
-def _time_in_name(name: str) -> datetime | None:
+def time_in_name(name: str) -> datetime | None:
+    """Raises `AmbiguousDate` for a name such as 03-04-2023."""
     for match in _DATE_IN_NAME.finditer(name.replace("_", "-")):
         try:
             day = parse_time(match["day"])

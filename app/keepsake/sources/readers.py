@@ -1,75 +1,124 @@
 """Chooses the reader for a file, and gives every reader's results the same guarantees."""
 
-import stat
 from collections.abc import Callable, Iterator
-from datetime import datetime
 from pathlib import Path
-from typing import Protocol
+from typing import TYPE_CHECKING, Protocol
 
-from keepsake.records import Problem, Record
+from keepsake.records import DateOrder, Problem, Record
 from keepsake.sources import eml, jsonl, markdown, mbox, text
+from keepsake.sources.attachments import Attachments
 from keepsake.sources.cleaning import clean_record
-from keepsake.sources.file import UNSUPPORTED, File, LeftOut, problem
+from keepsake.sources.documents import apple_journal, old_office, pdf, table, webpage, word
+from keepsake.sources.file import UNSUPPORTED, Attachment, Companion, File, LeftOut, problem
+from keepsake.sources.folders import Entry, walk
+from keepsake.sources.media import companions, photo, recording
+from keepsake.sources.opening import opened
+from keepsake.sources.organisers import calendars, contacts, day_one, evernote, keep
+
+if TYPE_CHECKING:
+    import numpy as np
+    from numpy.typing import NDArray
+    from PIL.Image import Image
 
 
 class Reader(Protocol):
-    """A module that reads one format. It imports slow libraries inside its functions."""
+    """A module that reads one format. It imports slow libraries inside its functions.
+
+    One whose records have `media` also defines `pictures` or `sound`, like those below.
+    """
 
     def recognises(self, file: File) -> bool:
         """Judge by the file's name and head, without touching its stream."""
 
-    def read(self, file: File) -> Iterator[Record | Problem]:
+    def read(self, file: File) -> Iterator[Record | Problem | Attachment]:
         """Yield a Problem for a bad record; raise `Unreadable` to give up on the file."""
 
 
 # The first to recognise a file reads it, so the particular come before the general.
 READERS: tuple[Reader, ...] = (
+    companions,
     mbox,
     eml,
+    photo,
+    recording,
+    calendars,
+    contacts,
+    evernote,
+    day_one,
+    keep,
     jsonl,
+    old_office,
+    apple_journal,
+    webpage,
+    pdf,
+    word,
+    table,
     markdown,
     text,
 )
 
-_HEAD_BYTES = 64 * 1024
 _ITEMS_PER_POSITION = 32
 
 
 def read(
-    path: Path, on_position: Callable[[int], None] | None = None
+    source: Entry | Path,
+    on_position: Callable[[int], None] | None = None,
+    date_order: DateOrder | None = None,
 ) -> Iterator[Record | Problem]:
-    """Stream the records in a file. Whatever cannot be read is yielded as a Problem.
+    """Stream the records in a file, or under a path. What cannot be read is yielded as a Problem.
 
-    `on_position` is told now and then how many bytes have been consumed.
+    `on_position` is told now and then how many bytes of the file have been consumed.
     """
-    for item in _items_and_positions(path):
-        if not isinstance(item, int):
-            yield item
-        elif on_position:
-            # Called outside the guard below, so that it can raise to cancel the import.
-            on_position(item)
+    for entry in walk(source) if isinstance(source, Path) else [source]:
+        items = _items_and_positions(entry, date_order) if isinstance(entry, Entry) else [entry]
+        for item in items:
+            if not isinstance(item, int):
+                yield item
+            elif on_position:
+                # Called outside the guard below, so that it can raise to cancel the import.
+                on_position(item)
 
 
-def _items_and_positions(path: Path) -> Iterator[Record | Problem | int]:
+def pictures(file: File) -> Iterator[tuple[float, "Image"]]:
+    """Upright pictures, each with its second or page. Nothing if the format has none."""
+    if pictures_in := getattr(_reader_for(file), "pictures", None):
+        file.stream.seek(0)
+        yield from pictures_in(file)
+
+
+def sound(file: File) -> Iterator["NDArray[np.float32]"]:
+    """Consecutive chunks, mono at 16 kHz. Nothing if the format has none."""
+    if sound_in := getattr(_reader_for(file), "sound", None):
+        file.stream.seek(0)
+        yield from sound_in(file)
+
+
+def _items_and_positions(
+    entry: Entry, date_order: DateOrder | None
+) -> Iterator[Record | Problem | int]:
     try:
-        status = path.stat()
-        if not stat.S_ISREG(status.st_mode):
-            raise LeftOut(UNSUPPORTED)
-        with path.open("rb") as stream:
-            head = stream.read(_HEAD_BYTES)
-            stream.seek(0)
-            modified = datetime.fromtimestamp(int(status.st_mtime))
-            file = File(path, path.suffix.lower(), status.st_size, modified, head, stream)
-            count = 0
-            for count, item in enumerate(_reader_for(file).read(file), 1):
+        count = 0
+        with opened(entry.path, date_order) as file:
+            for count, item in enumerate(_items(file), 1):
                 yield clean_record(item) if isinstance(item, Record) else item
                 if count % _ITEMS_PER_POSITION == 0:
-                    yield stream.tell()
+                    yield file.stream.tell()
         if not count:
             raise LeftOut("The file is empty.")
         yield file.size
+    except Companion:
+        yield entry.size
     except Exception as error:  # Parsing libraries fail in ways that they do not document.
-        yield problem(path, error)
+        yield problem(entry.path, error)
+
+
+def _items(file: File) -> Iterator[Record | Problem]:
+    attachments = Attachments(file, lambda attached: _reader_for(attached).read(attached))
+    for item in _reader_for(file).read(file):
+        if isinstance(item, Attachment):
+            yield from attachments.read(item)
+        else:
+            yield item
 
 
 def _reader_for(file: File) -> Reader:
