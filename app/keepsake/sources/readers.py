@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Protocol
 from keepsake.records import DateOrder, Problem, Record
 from keepsake.sources import eml, jsonl, markdown, mbox, text
 from keepsake.sources.attachments import Attachments
+from keepsake.sources.chats import bookkeeping, chatgpt, claude, telegram, whatsapp
 from keepsake.sources.cleaning import clean_record
 from keepsake.sources.documents import apple_journal, old_office, pdf, table, webpage, word
 from keepsake.sources.file import UNSUPPORTED, Attachment, Companion, File, LeftOut, problem
@@ -37,6 +38,11 @@ class Reader(Protocol):
 # The first to recognise a file reads it, so the particular come before the general.
 READERS: tuple[Reader, ...] = (
     companions,
+    bookkeeping,
+    whatsapp,
+    telegram,
+    chatgpt,
+    claude,
     mbox,
     eml,
     photo,

@@ -1,0 +1,1 @@
+"""Calendars, contacts, journals and notebooks."""
