@@ -1,4 +1,4 @@
-"""The town and time zone of a position, from a table of GeoNames' towns that ships with Keepsake."""
+"""The town and time zone of a position, from a shipped table of GeoNames' towns."""
 
 import math
 from functools import cache

@@ -1,0 +1,1 @@
+"""Photos, videos and sound recordings. The readers are `photo`, `recording` and `companions`."""
