@@ -32,6 +32,25 @@ def test_exported_memories_come_back(read_file, memory, escaped):
         assert getattr(record, field) == getattr(memory, field)
 
 
+@pytest.mark.parametrize("key", ["title", "summary", "ocr"])
+def test_a_described_photo_needs_no_text(read_file, key):
+    lines = [{"kind": "photo", "text": ""}, {"kind": "video"}, {"kind": "note", "text": ""}]
+    photo, video, note = read_file("a.jsonl", json.dumps([line | {key: "Tram"} for line in lines]))
+    assert (photo.text, getattr(photo, key), video.text, note.skipped) == ("", "Tram", "", True)
+
+
+def test_a_position_names_its_town(read_file):
+    lines = [
+        {"text": "A", "latitude": 38.71, "longitude": "-9,14"},
+        {"text": "B", "latitude": 38.71, "longitude": -9.14, "place": "Home"},
+        {"text": "C", "latitude": 0, "longitude": 0},
+    ]
+    found, named, unknown = read_file("a.jsonl", json.dumps(lines))
+    assert found.position == (38.71, -9.14)
+    assert found.place.endswith("Lisbon, Portugal")
+    assert (named.place, unknown.position) == ("Home", None)
+
+
 def test_notes_are_mine_and_messages_are_nobodys(read_file):
     assert read_file("a.jsonl", '{"text": "A"}\n{"text": "B", "kind": "message"}') == [
         Record("A", "note", author="me"),
@@ -64,6 +83,8 @@ def test_layouts(read_file, name, content):
         (b'{"text": "A", "time": "03/04/2023"}', "2023-03-04 or 2023-04-03"),
         (b'{"text": "A", "author": {"name": "Ana"}}', '"author" must be a string'),
         (b'{"text": "A", "tags": [[]]}', '"tags" must be a list of strings'),
+        (b'{"text": "A", "latitude": 38.7}', "must both be degrees"),
+        (b'{"text": "A", "latitude": 138.7, "longitude": 9}', "must both be degrees"),
         (b'{"text": "caf\xe9"}', "UTF-8"),
         pytest.param(b"[" * 100_000, "nested too deeply", id="deep"),
         pytest.param(b"x" * 3_000_000, "limit of 1 MB", id="long"),

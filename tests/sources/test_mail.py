@@ -1,6 +1,7 @@
 from datetime import datetime, timedelta, timezone
 from email.headerregistry import Address
 from email.message import EmailMessage
+from unittest.mock import ANY
 
 import pytest
 from hypothesis import given
@@ -9,6 +10,7 @@ from hypothesis import strategies as st
 from keepsake.records import Record
 
 ATTRIBUTION = "On Mon, 8 May 2023 at 13:56, Jo <jo@example.com> wrote:"
+OUTLOOK = f"{'_' * 32}\nFrom: Jo\nSent: 8 May 2023 13:56\nTo: Ana\nSubject: Party\n\nComing?"
 
 
 @pytest.fixture(scope="module")
@@ -45,7 +47,7 @@ def test_headers_become_fields(mail):
         author="Núñez, Zoë",
         address="zoe@example.com",
         recipients=("Park, Jo <jo@example.com>", "ana@example.com"),
-        thread="Café für zwei",
+        thread=ANY,
         title="AW: Fwd: Café für zwei",
         tags=("Sent", "Trips, old"),
     )
@@ -114,14 +116,14 @@ def test_one_alternative_is_read(mail, plain, expected):
     assert mail(message).text == expected
 
 
-def test_inline_parts_forwards_and_attachments(mail):
+def test_inline_parts_forwards_and_attachments(read_file):
     inner = composed("<p>The table is booked.</p>", "Booking", "html")
     inner.add_attachment(b"%PDF", "application", "pdf", filename="menü.pdf")
     message = composed("First")
     message.add_attachment("Not the body", filename="list.txt")
     message.add_attachment("Second", disposition="inline")
     message.add_attachment(inner)
-    assert mail(message).text == (
+    assert read_file("a.eml", bytes(message))[0].text == (
         "First\n\nSecond\n\n---------- Forwarded message ----------\nSubject: Booking\n\n"
         "The table is booked.\n\n[Attachment: menü.pdf]\n\n[Attachment: list.txt]"
     )
@@ -139,15 +141,53 @@ def test_a_mail_with_no_body_is_kept(mail):
         (f"Yes!\nOn 9 May 2023 at 10:00\n{ATTRIBUTION}\n> When?", "Yes!\nOn 9 May 2023 at 10:00"),
         (f"Yes!\n{ATTRIBUTION}\n> Coming?\n\n-- \nAna", "Yes!\n\n-- \nAna"),
         ("Ja!\n\nAm 08.05.23 um 13:56 schrieb Jo:\n> Kommst du?", "Ja!"),
+        (f"Yes!\n> Pasted\n\n> {ATTRIBUTION}\n>\n> Coming?", "Yes!\n> Pasted"),
+        (f"Yes!\n\n{OUTLOOK}\n{ATTRIBUTION}\n> Older", "Yes!"),
     ],
 )
 def test_quoted_tails_are_dropped(mail, body, expected):
     assert mail(composed(body, "Re: Party")).text == expected
 
 
-def test_quoted_tails_are_dropped_from_html(mail):
-    html = "<p>Yes!</p><div>On 8 May at 13:56, Jo wrote:</div><blockquote><p>Coming?</blockquote>"
-    assert mail(composed(html, "Re: Party", "html")).text == "Yes!"
+@pytest.mark.parametrize(
+    "quoted",
+    [
+        "<div>On 8 May at 13:56, Jo wrote:</div><blockquote><p>Coming?</blockquote>",
+        "<blockquote>On 8 May 2023, at 13:56, Jo wrote:<br></blockquote><blockquote>Coming?",
+        '<div class="yahoo_quoted"><div>On 8 May, 13:56, Jo wrote:</div><div>Coming?</div></div>',
+        '<blockquote type="cite">Coming?</blockquote>',
+        "<hr><div><b>From:</b> Jo<br><b>Sent:</b> 8 May<br><b>Subject:</b> Party</div>Coming?",
+    ],
+)
+def test_quoted_tails_are_dropped_from_html(mail, quoted):
+    assert mail(composed(f"<p>Yes!</p>{quoted}", "Re: Party", "html")).text == "Yes!"
+
+
+def test_a_forward_from_outlook_with_a_new_subject_stays_whole(mail):
+    body = f"Look\n\n{OUTLOOK}"
+    assert mail(f"In-Reply-To: <1@a>\nSubject: Ferry\n\n{body}").text == body
+
+
+def test_threads_follow_references_in_every_export(mail):
+    def thread(headers):
+        return mail(f"{headers}\n\nHi").thread
+
+    first = thread("Subject: Invoice\nMessage-ID: <1@a>")
+    assert first.startswith("Invoice · ")
+    assert first == thread("Subject: Invoice\nMessage-ID: <1@a>\nX-GM-THRID: 17")
+    assert first == thread("Subject: Re: Invoice\nMessage-ID: <2@a>\nIn-Reply-To: <1@a> (Jo)")
+    assert first == thread("Subject: AW: Invoice\nIn-Reply-To: <2@a>\nReferences: <1@a>\n <2@a>")
+    assert first != thread("Subject: Invoice\nMessage-ID: <4@a>")
+
+
+def test_apple_mail(read_file):
+    def saved(flags):
+        content = "Subject: Café\n\nAt nine\n".encode()
+        properties = b"<plist><dict><key>flags</key>\n<integer>%d</integer></dict></plist>" % flags
+        return b"%-10d\n%s%s" % (len(content), content, properties)
+
+    [kept], [deleted] = read_file("1.emlx", saved(1)), read_file("2.partial.emlx", saved(3))
+    assert (kept.title, kept.text, deleted.skipped) == ("Café", "At nine", True)
 
 
 @pytest.mark.parametrize(
@@ -160,6 +200,7 @@ def test_quoted_tails_are_dropped_from_html(mail):
         ("Re: Party", "Hi\nThis is what the landlord wrote:\n> No parties"),
         ("Re: Party", "Hi\nAt 5:30 I got this:\n> No parties"),
         ("Re: Party", "Hi\n-----Original Message-----\nFrom: Jo\n\nComing? [Ana] Yes"),
+        ("Re: Party", f"My answers are in red.\n{OUTLOOK} Yes"),
         ("Fwd: Re: Party", f"Look\n{ATTRIBUTION}\n> Coming?"),
     ],
 )

@@ -47,7 +47,7 @@ def test_empty_files_are_skipped(read_file, name, content):
 @pytest.mark.parametrize(
     ("name", "content"),
     [
-        ("photo.jpg", b"\xff\xd8\xff\xe0"),
+        ("program.exe", b"MZ\x90\0"),
         ("settings.json", '{"theme": "text"}'),
         ("export.json", '[{"name": "}", "messages": [{"text": "Hi"}]}]'),
     ],

@@ -39,7 +39,7 @@ class Attachments:
     def read(self, attachment: Attachment, nesting: int = 1) -> Iterator[Record | Problem]:
         """What has no reader is passed over in silence, as its parent already names it."""
         content = attachment.content
-        path = Path(attachment.name or "attachment")
+        path = Path(attachment.name.replace("/", "-") or "attachment")
         whole = Stored(path, len(content), "", self._file.modified, partial(BytesIO, content))
         # Mails attached to mails count towards the same limit as archives inside archives.
         for found in unpacked(replace(whole, nesting=nesting - 1), self._allowance):
@@ -63,7 +63,7 @@ class Attachments:
                 raise TooLarge("file", MAX_ATTACHMENT_BYTES)
             with stored.open() as stream:
                 content = stream.read()
-            file = replace(in_memory(stored.path.name, content), date_order=self._file.date_order)
+            file = replace(in_memory(str(stored.path), content), date_order=self._file.date_order)
             adoption = _Adoption(parent, file.path.name, content)
             for item in self._read(file):
                 if isinstance(item, Attachment):
@@ -97,7 +97,7 @@ class _Adoption:
             record = replace(record, time=parent.time, time_origin=parent.time_origin)
         if record.media and record.media.stages:
             record = replace(record, media=replace(record.media, content=self._content))
-        # A chat or mail that is sent on keeps its speakers and ids, and so matches its other copies.
+        # A chat or mail that is sent on keeps its speakers and ids, to match its other copies.
         is_conversation = record.kind in {"message", "email"}
         if not is_conversation or (record.author or "").casefold() == ME:
             record = replace(record, author=parent.author, address=parent.address)

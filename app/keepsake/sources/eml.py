@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from keepsake.records import Problem, Record
-from keepsake.sources.file import File
+from keepsake.sources.file import Attachment, File
 from keepsake.sources.mail import MAX_MAIL_BYTES, header_block, read_mail
 
 _SENDER = re.compile(rb"^from:", re.IGNORECASE | re.MULTILINE)
@@ -17,5 +17,5 @@ def recognises(file: File) -> bool:
     return file.suffix == ".eml" or bool(_SENDER.search(headers) and _TRANSPORT.search(headers))
 
 
-def read(file: File) -> Iterator[Record | Problem]:
+def read(file: File) -> Iterator[Record | Problem | Attachment]:
     return read_mail(file.contents(MAX_MAIL_BYTES), file.path)

@@ -20,7 +20,7 @@ _HEAD_BYTES = 64 * 1024
 # Most photos whole, and more than any recording's opening silence. An archive must unpack all
 # that comes before a byte, so nothing is taken from the end.
 _FINGERPRINT_BYTES = 4 * MEGABYTE
-# Only those that cannot be confused: allowed even cp1252, the library garbles short UTF-8 notes.
+# Only those that cannot be confused. Allowed more, the library silently garbles short notes.
 _ENCODINGS = ["utf_8", "utf_16"]
 
 
@@ -125,7 +125,7 @@ def in_memory(name: str, content: bytes) -> File:
 
 @dataclass(frozen=True, slots=True)
 class Attachment:
-    """A file inside a record. A reader yields it, and whichever reader knows its format reads it."""
+    """A file inside a record. A reader yields it, and the reader of its format reads it."""
 
     name: str
     content: bytes

@@ -32,6 +32,10 @@ def html_to_text(html: str) -> str:
         lines = preformatted.text().replace("\n", _BREAK)
         preformatted.inner_html = ""
         preformatted.insert_child(lines)
+    # Yahoo alone quotes with no blockquote.
+    for quotation in tree.css("div.yahoo_quoted") if "yahoo_quoted" in html else ():
+        quotation.insert_before(_QUOTE)
+        quotation.insert_after(_UNQUOTE)
     for node in tree.css(_SELECTOR):
         before, after = _AROUND[node.tag or ""]
         if before:

@@ -4,11 +4,13 @@ import json
 import re
 import reprlib
 from collections.abc import Iterator
+from contextlib import suppress
 from functools import partial
 from typing import Any
 
 from keepsake.records import KINDS, ME, Kind, Problem, Record
 from keepsake.sources.file import MEGABYTE, File, LeftOut, TooLarge, Unreadable, problem
+from keepsake.sources.places import place_at
 from keepsake.sources.times import parse_time
 
 MAX_LINE_BYTES = 64 * MEGABYTE
@@ -22,8 +24,9 @@ _DECODER = json.JSONDecoder(
 _KINDS = {str(kind): kind for kind in KINDS}
 _WORD_KEYS = {
     *("id", "source_id", "kind", "time", "date", "timestamp"),
-    *("author", "address", "thread", "title", "place"),
+    *("author", "address", "thread", "title", "place", "latitude", "longitude", "ocr", "summary"),
 }
+_WORDLESS_KINDS = {"photo", "video", "audio", "document"}
 _LIST_KEYS = {"recipients", "entities", "tags"}
 _KEY_OR_BRACE = re.compile(rb'[{}]|"(?:[^"\\]|\\.)*+"?(?:\s*:)?')
 _ARRAY_OR_INDENTED = re.compile(rb"(?:\xef\xbb\xbf)?\s*(?:\[\s*[{\]]|\{[ \r]*\n)")
@@ -124,12 +127,16 @@ def _record(value: object) -> Record:
                 fields[key] = word
         elif key in _LIST_KEYS:
             fields[key] = _words(key, item)
-    if not isinstance(text, str):
-        raise Unreadable('The record needs a "text" that is a string.')
-    if not text.strip():
-        raise LeftOut("The text is empty.")
     field = fields.get
     kind = _kind(field("kind", "note"))
+    is_described = kind in _WORDLESS_KINDS and (field("title") or field("summary") or field("ocr"))
+    if text is None and is_described:
+        text = ""
+    if not isinstance(text, str):
+        raise Unreadable('The record needs a "text" that is a string.')
+    if not text.strip() and not is_described:
+        raise LeftOut("The text is empty.")
+    position = _position(field("latitude"), field("longitude"))
     time = field("time") or field("date") or field("timestamp")
     return Record(
         text=text,
@@ -141,10 +148,24 @@ def _record(value: object) -> Record:
         recipients=field("recipients", ()),
         thread=field("thread"),
         title=field("title"),
-        place=field("place"),
+        place=field("place") or (place_at(*position) if position else None),
         entities=field("entities", ()),
         tags=field("tags", ()),
+        position=position,
+        ocr=field("ocr"),
+        summary=field("summary"),
     )
+
+
+def _position(latitude: str | None, longitude: str | None) -> tuple[float, float] | None:
+    if latitude is None and longitude is None:
+        return None
+    with suppress(ValueError):
+        north, east = (float((half or "").replace(",", ".")) for half in (latitude, longitude))
+        if abs(north) <= 90 and abs(east) <= 180:
+            # Exports write 0, 0 for "unknown".
+            return (north, east) if north or east else None
+    raise Unreadable('"latitude" and "longitude" must both be degrees, such as 38.71 and -9.14.')
 
 
 def _kind(name: str) -> Kind:

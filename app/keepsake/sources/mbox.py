@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 
 from keepsake.records import Problem, Record
-from keepsake.sources.file import MEGABYTE, File, TooLarge, problem
+from keepsake.sources.file import MEGABYTE, Attachment, File, TooLarge, problem
 from keepsake.sources.mail import MAIL_HEADERS, MAX_MAIL_BYTES, header_block, read_mail
 
 _CHUNK_BYTES = MEGABYTE
@@ -23,7 +23,7 @@ def recognises(file: File) -> bool:
     return file.suffix != ".eml" and _starts_mail(file.head.removeprefix(codecs.BOM_UTF8), 0)
 
 
-def read(file: File) -> Iterator[Record | Problem]:
+def read(file: File) -> Iterator[Record | Problem | Attachment]:
     for number, mail in enumerate(_mails(file), 1):
         where = f"mail {number}"
         if mail is None:

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Protocol
 
 from keepsake.records import DateOrder, Problem, Record
-from keepsake.sources import eml, jsonl, markdown, mbox, text
+from keepsake.sources import eml, emlx, jsonl, markdown, mbox, text
 from keepsake.sources.attachments import Attachments
 from keepsake.sources.chats import bookkeeping, chatgpt, claude, telegram, whatsapp
 from keepsake.sources.cleaning import clean_record
@@ -45,6 +45,7 @@ READERS: tuple[Reader, ...] = (
     claude,
     mbox,
     eml,
+    emlx,
     photo,
     recording,
     calendars,

@@ -10,12 +10,11 @@ from keepsake.sources.file import Unreadable
 from keepsake.sources.html import html_to_text
 from keepsake.sources.mail import headers
 from keepsake.sources.mail.charsets import decode
+from keepsake.sources.mail.parts import MARKUP, is_body, payload
 from keepsake.sources.mail.quotes import without_quoted_tail
 
 MAX_DEPTH = 50
 
-_MARKUP = {"text/html", "text/enriched"}
-_TEXT = {"text/plain", "text/markdown", *_MARKUP}
 _FORWARDS = {"message/rfc822", "message/global"}
 # A plain part that only says "please view this mail as HTML".
 _PLACEHOLDER = re.compile(r"(?=.{0,200}\Z).*(?<![./])\bhtml\b", re.IGNORECASE | re.DOTALL)
@@ -23,16 +22,17 @@ _FLOWED = re.compile(r'format="?flowed', re.IGNORECASE)
 _SOFT_BREAK = re.compile(r"^(?!>|-- $)(.+) \n(?!>|-- $|$)", re.MULTILINE)
 
 
-def body_text(message: Message, *, is_reply: bool, depth: int = 0) -> str:
+def body_text(message: Message, title: str) -> str:
     """What the mail says, then the names of its attachments."""
-    text = _text(message, depth)
+    text = _text(message, 0)
+    if headers.is_reply(message, title):
+        text = without_quoted_tail(text, message, title)
+    return _with_attachment_names(text, message)
+
+
+def _with_attachment_names(text: str, message: Message) -> str:
     names = dict.fromkeys(_attachment_names(message))
-    return _paragraphs(
-        [
-            without_quoted_tail(text) if is_reply else text,
-            "\n".join(f"[Attachment: {name}]" for name in names),
-        ]
-    )
+    return _paragraphs([text, "\n".join(f"[Attachment: {name}]" for name in names)])
 
 
 def _text(part: Message, depth: int) -> str:
@@ -60,13 +60,10 @@ def _best_alternative(parts: list[Message], depth: int) -> str:
 
 
 def _leaf_text(part: Message, content_type: str) -> str:
-    # A multipart whose boundary never comes has its text directly inside.
-    is_text = content_type in _TEXT or content_type.startswith("multipart/")
-    if not is_text or part.get_content_disposition() == "attachment":
+    if not is_body(part):
         return ""
-    payload = cast(bytes, part.get_payload(decode=True))
-    text = clean_text(decode(payload, part.get_content_charset()))
-    if content_type in _MARKUP:
+    text = clean_text(decode(payload(part), part.get_content_charset()))
+    if content_type in MARKUP:
         return html_to_text(text)
     if _FLOWED.search(part.get("content-type", "")):
         joint = "" if str(part.get_param("delsp")).lower() == "yes" else " "
@@ -79,7 +76,7 @@ def _forward(message: Message, depth: int) -> str:
     for name in ("From", "Date", "Subject", "To"):
         if value := message.get(name):
             heading.append(f"{name}: {headers.decoded(value)}")
-    return _paragraphs(["\n".join(heading), body_text(message, is_reply=False, depth=depth)])
+    return _paragraphs(["\n".join(heading), _with_attachment_names(_text(message, depth), message)])
 
 
 def _attachment_names(part: Message) -> Iterator[str]:

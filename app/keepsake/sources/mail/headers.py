@@ -8,6 +8,7 @@ from email.errors import HeaderParseError
 from email.header import decode_header
 from email.message import Message
 from email.utils import getaddresses, parsedate_to_datetime
+from hashlib import sha256
 from typing import NamedTuple
 
 from keepsake.sources.file import Unreadable
@@ -27,6 +28,7 @@ _PREFIX = r"\s*(?:{})\s?(?:\[\d+\]|\(\d+\))?\s?[:：]"
 _REPLY_PREFIX = re.compile(_PREFIX.format(_REPLY), re.IGNORECASE)
 _FORWARD_PREFIX = re.compile(_PREFIX.format(_FORWARD), re.IGNORECASE)
 _PREFIXES = re.compile(f"(?:{_PREFIX.format(f'{_REPLY}|{_FORWARD}')})*+", re.IGNORECASE)
+_BRACKETED = re.compile(r"<([^<>]+)>")
 # One person, even with the unquoted comma of "Doe, Jo <jo@example.com>" or a lone "@".
 _ONE_PERSON = re.compile(r'(?:"([^"\\]*+)"\s*|((?:[^"<>@:]|(?<= )@)*+))<([^<>\s]++)>')
 
@@ -54,15 +56,30 @@ def subject(message: Message) -> str:
     return decoded(message.get("subject", ""))
 
 
-def thread(title: str) -> str | None:
-    return _PREFIXES.sub("", title, count=1).strip() or None
+def thread(message: Message, title: str) -> str | None:
+    """The subject, and a mark of the conversation's first mail to tell two "Invoice"s apart.
+
+    Gmail's thread number is not used: only Takeout has it, and a mail must have the same thread in
+    every export.
+    """
+    topic = _PREFIXES.sub("", title, count=1).strip()
+    ancestors = (_BRACKETED.search(message.get(name, "")) for name in ("references", "in-reply-to"))
+    first = next((ancestor[1] for ancestor in ancestors if ancestor), None) or message_id(message)
+    if not first:
+        return topic or None
+    mark = sha256("".join(first.split()).encode()).hexdigest()[:6]
+    return f"{topic or 'No subject'} · {mark}"
+
+
+def says_reply(title: str) -> bool:
+    return bool(_REPLY_PREFIX.match(title))
 
 
 def is_reply(message: Message, title: str) -> bool:
     # Forwards carry In-Reply-To as well.
     if _FORWARD_PREFIX.match(title):
         return False
-    return bool(_REPLY_PREFIX.match(title)) or "in-reply-to" in message
+    return says_reply(title) or "in-reply-to" in message
 
 
 def message_id(message: Message) -> str | None:

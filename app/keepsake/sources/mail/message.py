@@ -3,15 +3,16 @@
 import codecs
 from collections.abc import Iterator
 from datetime import datetime
-from email import message_from_bytes
 from email.message import Message
+from email.parser import BytesFeedParser
 from email.policy import Compat32
 from pathlib import Path
 
 from keepsake.records import Problem, Record
-from keepsake.sources.file import MEGABYTE, LeftOut, Unreadable, problem
+from keepsake.sources.file import MEGABYTE, Attachment, LeftOut, Unreadable, problem
 from keepsake.sources.mail import headers, labels
 from keepsake.sources.mail.body import body_text
+from keepsake.sources.mail.parts import attached_files
 
 MAX_MAIL_BYTES = 200 * MEGABYTE
 MAX_MIME_HEADER_BYTES = 8192
@@ -32,7 +33,9 @@ class _TextHeaders(Compat32):
 _POLICY = _TextHeaders()
 
 
-def read_mail(data: bytes, path: Path, where: str | None = None) -> Iterator[Record | Problem]:
+def read_mail(
+    data: bytes, path: Path, where: str | None = None
+) -> Iterator[Record | Problem | Attachment]:
     try:
         message = _parsed(data.removeprefix(codecs.BOM_UTF8).lstrip())
         tags = labels.tags(message)
@@ -41,7 +44,9 @@ def read_mail(data: bytes, path: Path, where: str | None = None) -> Iterator[Rec
         except Unreadable as error:
             time = None
             yield problem(path, Unreadable(f"{error} The mail was imported without it."), where)
-        yield _record(message, time, tags)
+        yield (record := _record(message, time, tags))
+        for name, content in attached_files(message):
+            yield Attachment(name, content, record, where)
     except Exception as error:  # However one mail fails, the rest of its mailbox is read.
         yield problem(path, error, where)
 
@@ -49,7 +54,11 @@ def read_mail(data: bytes, path: Path, where: str | None = None) -> Iterator[Rec
 def _parsed(data: bytes) -> Message:
     if not data:
         raise LeftOut("The file is empty.")
-    message = message_from_bytes(data, policy=_POLICY)
+    # Given all at once, the parser holds five more copies of the mail.
+    parser = BytesFeedParser(policy=_POLICY)
+    for start in range(0, len(data), MEGABYTE):
+        parser.feed(data[start : start + MEGABYTE])
+    message = parser.close()
     if not any(name in message for name in headers.MAIL_HEADERS):
         raise Unreadable("This is not a mail: it has no From, To, Subject or Date header.")
     return message
@@ -59,14 +68,14 @@ def _record(message: Message, time: datetime | None, tags: tuple[str, ...]) -> R
     title = headers.subject(message)
     sender = next(iter(headers.people(message, "from")), headers.Person("", ""))
     return Record(
-        text=body_text(message, is_reply=headers.is_reply(message, title)) or title or "[No text]",
+        text=body_text(message, title) or title or "[No text]",
         kind="email",
         source_id=headers.message_id(message),
         time=time,
         author=sender.name or sender.address or None,
         address=sender.address or None,
         recipients=tuple(map(str, headers.people(message, "to", "cc", "bcc"))),
-        thread=headers.thread(title),
+        thread=headers.thread(message, title),
         title=title or None,
         tags=tags,
     )

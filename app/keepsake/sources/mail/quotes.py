@@ -1,6 +1,10 @@
 """Drops the copy of the earlier mail from the end of a reply, where nothing new can be in it."""
 
 import re
+from email.message import Message
+
+from keepsake.sources.mail.headers import says_reply
+from keepsake.sources.mail.parts import payload
 
 _QUOTE = re.compile(r"^>", re.MULTILINE)
 _QUOTED_LINES = re.compile(r"(?:>.*+\n?|[ \t]*+\n)*+")
@@ -16,26 +20,54 @@ _ATTRIBUTION = re.compile(
     re.MULTILINE,
 )
 _ATTRIBUTION_LENGTH = 300
+# Apple Mail and Yahoo put it inside the quotation.
+_QUOTED_ATTRIBUTION = re.compile(
+    rf"^> ?(?!>)(?=.*\d:\d\d)(?=.*(?:{_WROTE.pattern})).{{,{_ATTRIBUTION_LENGTH}}}[:：] *$",
+    re.MULTILINE,
+)
+# How mail programs mark the earlier mail in HTML, whatever the language.
+_CITATION = re.compile(rb"""(?:type=["']?cite|gmail_quote|yahoo_quoted|protonmail_quote)\b""")
+# Outlook quotes with no marks, under a copy of the earlier mail's headers.
+_COPIED_HEADERS = re.compile(
+    r"^(?:(?:_{10,80}|-{2,20}[\w '’]{,40}-{2,20})\n\n?)?"
+    r"\*?(?:From|Von|De|Da|Van|Från|Fra)\s?:.+\n"
+    r"\*?(?:Sent|Date|Gesendet|Datum|Envoyé|Enviad[oa](?: e[lm])?|Inviato|Verzonden|Skickat|Sendt)"
+    r"\s?:.+\n(?:.+\n){,10}?"
+    r"\*?(?:Subject|Betreff|Objet|Asunto|Assunto|Oggetto|Onderwerp|Ämne|Emne)\s?:",
+    re.MULTILINE,
+)
 _FORWARD_WORDS = ("forwarded", "weitergeleitet", "transféré", "réexpédié", "reenviado", "inoltrato")
 # Some people type their answers into the quotation itself, and say so.
 _POINTS_DOWN = re.compile(r"\b(?:in-?line|below|unten|dessous|abajo|in red)\b", re.IGNORECASE)
 
 
-def without_quoted_tail(text: str) -> str:
+def without_quoted_tail(text: str, message: Message, title: str) -> str:
     quote = _QUOTE.search(text)
-    if not quote or _mentions_forward(text.lower()):
+    end = quote.start() if quote else len(text)
+    # Outlook forwards in the same way, so nothing but the subject tells that it is a reply.
+    if says_reply(title) and (copied := _COPIED_HEADERS.search(text, 0, end)):
+        answer, signature = text[: copied.start()], ""
+    elif quote and (split := _around_quotation(text, quote.start(), message)):
+        answer, signature = split
+    else:
         return text
-    above = text[: quote.start()]
-    below = _QUOTED_LINES.sub("", text[quote.start() :], count=1)
+    if not answer.strip() or _POINTS_DOWN.search(answer) or _mentions_forward(text.lower()):
+        return text
+    return f"{answer.rstrip()}\n\n{signature}".rstrip()
+
+
+def _around_quotation(text: str, start: int, message: Message) -> tuple[str, str] | None:
+    above = text[:start]
+    below = _QUOTED_LINES.sub("", text[start:], count=1)
     if below and (below.partition("\n")[0].rstrip() != "--" or _QUOTE.search(below)):
-        return text  # More than a signature follows, so there are answers among the quotes.
+        return None  # More than a signature follows, so there are answers among the quotes.
     attribution = _ATTRIBUTION.search(above, max(0, len(above) - _ATTRIBUTION_LENGTH))
     if not attribution or not _WROTE.search(attribution[0]):
-        return text
-    answer = above[: attribution.start()].rstrip()
-    if not answer or _POINTS_DOWN.search(answer):
-        return text
-    return f"{answer}\n\n{below}".rstrip()
+        attribution = _QUOTED_ATTRIBUTION.search(text, start)
+    if attribution:
+        return text[: attribution.start()], below
+    pages = (payload(part) for part in message.walk() if part.get_content_type() == "text/html")
+    return (above, below) if any(map(_CITATION.search, pages)) else None
 
 
 def _mentions_forward(lower_text: str) -> bool:
