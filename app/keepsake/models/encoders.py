@@ -7,14 +7,12 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from keepsake.errors import ModelError
 from keepsake.models.catalog import Model
+from keepsake.models.network import building
 
 # On a CPU, larger batches only add padding.
 _BATCH_ON_CPU, _BATCH_ON_GPU = 8, 64
 _LONGEST_INPUT = 512
-# While it builds a model, transformers changes torch's defaults for the whole process.
-_building = threading.Lock()
 
 
 class Embedder:
@@ -58,31 +56,13 @@ class _Encoder:
     """A sentence-transformers model on the fastest device, which threads may call at once."""
 
     def __init__(self, model: Model, folder: Path) -> None:
-        with _building:
-            import torch
+        with building(model, folder) as (device, dtype):
             from sentence_transformers import CrossEncoder, SentenceTransformer
-            from sentence_transformers.util import get_device_name
-            from transformers.utils import logging
 
-            logging.disable_progress_bar()
-            logging.set_verbosity_error()
-            device = get_device_name()
-            # Three times as fast with these instructions, but emulated without them.
-            native = device == "cpu" and torch.cpu.get_capabilities().get("avx512_bf16")
             kind = CrossEncoder if model.role == "reranker" else SentenceTransformer
-            try:
-                self.network = kind(
-                    str(folder),
-                    device=device,
-                    local_files_only=True,
-                    model_kwargs={"dtype": torch.bfloat16 if native else torch.float32},
-                ).eval()
-            # Each library underneath has its own errors for a damaged file.
-            except Exception as error:
-                raise ModelError(
-                    f"{model.title} could not be loaded ({error}). "
-                    f"Delete {folder} to download it again."
-                ) from error
+            self.network = kind(
+                str(folder), device=device, local_files_only=True, model_kwargs={"dtype": dtype}
+            ).eval()
         self._device = device
         self._tokenising = threading.Lock()
 

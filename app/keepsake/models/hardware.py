@@ -45,11 +45,17 @@ class Hardware:
 def survey() -> Hardware:
     import psutil
 
-    # llama.cpp's threads wait for each other by spinning, so one too many slows them all.
+    return Hardware(psutil.virtual_memory().total, usable_cores(), _gpus())
+
+
+def usable_cores() -> int:
+    import psutil
+
+    # A model's threads wait for each other by spinning, so one too many slows them all.
     cores = psutil.cpu_count(logical=False) or 1
     if hasattr(os, "sched_getaffinity"):
         cores = min(cores, len(os.sched_getaffinity(0)))
-    return Hardware(psutil.virtual_memory().total, cores, _gpus())
+    return cores
 
 
 def _gpus() -> tuple[Gpu, ...]:
