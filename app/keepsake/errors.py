@@ -17,6 +17,10 @@ class ModelError(KeepsakeError):
     """A model cannot be downloaded, converted or loaded."""
 
 
+class OriginalMissing(KeepsakeError):
+    """A memory's file is not where it was, or is not what it was. The memory itself is whole."""
+
+
 class Cancelled(KeepsakeError):
     """The person stopped the job. What it had finished is kept."""
 

@@ -19,9 +19,16 @@ class Job:
         self._on_notice = on_notice
         self._cancelled = threading.Event()
 
-    def report(self, step: str, done: int = 0, total: int = 0, unit: Unit = "items") -> None:
+    def report(
+        self,
+        step: str,
+        done: int = 0,
+        total: int = 0,
+        unit: Unit = "items",
+        seconds_left: float | None = None,
+    ) -> None:
         if self._on_progress:
-            self._on_progress(Progress(step, done, total, unit))
+            self._on_progress(Progress(step, done, total, unit, seconds_left))
 
     def notice(self, text: str) -> None:
         """Tell the person something that should outlast the progress bar."""
@@ -34,6 +41,10 @@ class Job:
     @property
     def cancelled(self) -> bool:
         return self._cancelled.is_set()
+
+    def wait(self, seconds: float) -> bool:
+        """Sleeps that long at most, and returns whether it was cancelled."""
+        return self._cancelled.wait(seconds)
 
     def raise_if_cancelled(self) -> None:
         if self.cancelled:

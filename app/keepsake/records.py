@@ -4,10 +4,15 @@ from dataclasses import asdict, dataclass
 from datetime import date, datetime
 from typing import Any, Literal, get_args
 
+from keepsake import moments
+
 Kind = Literal[
     "message", "email", "note", "document", "photo", "video", "audio", "event", "contact"
 ]
 KINDS: tuple[Kind, ...] = get_args(Kind)
+PICTURES: tuple[Kind, ...] = ("photo", "video")
+RECORDINGS: tuple[Kind, ...] = ("video", "audio")
+MEDIA: tuple[Kind, ...] = ("photo", "video", "audio")
 Tier = Literal["buffer", "active", "cold"]
 # "file" is the file's modification time: a weak guess, which changes when the file is copied.
 TimeOrigin = Literal["source", "name", "file", "person"]
@@ -65,6 +70,18 @@ class Record:
     # The record is its whole file, so new text at that path is a new version of it.
     whole_file: bool = False
 
+    @property
+    def body(self) -> str:
+        return _body(self)
+
+    @property
+    def latitude(self) -> float | None:
+        return self.position[0] if self.position else None
+
+    @property
+    def longitude(self) -> float | None:
+        return self.position[1] if self.position else None
+
 
 @dataclass(frozen=True, slots=True)
 class Problem:
@@ -102,12 +119,21 @@ class Memory:
     entities: tuple[str, ...] = ()
     tags: tuple[str, ...] = ()
     ocr: str | None = None
+    # For a picture, its caption.
+    summary: str | None = None
     description: str | None = None
+    latitude: float | None = None
+    longitude: float | None = None
     tier: Tier = "buffer"
     pinned: bool = False
     trashed: bool = False
     # The fields the person has changed; a later import leaves them alone.
     edited: tuple[str, ...] = ()
+
+    @property
+    def body(self) -> str:
+        """All that it says: its text, a picture's caption, and what OCR read."""
+        return _body(self)
 
     def as_json(self) -> dict[str, Any]:
         return {
@@ -124,28 +150,61 @@ class Memory:
             "entities": list(self.entities),
             "tags": list(self.tags),
             "ocr": self.ocr,
+            "summary": self.summary,
             "description": self.description,
+            "latitude": self.latitude,
+            "longitude": self.longitude,
             "tier": self.tier,
             "pinned": self.pinned,
             "trashed": self.trashed,
         }
 
 
+def _body(memory: Record | Memory) -> str:
+    caption = memory.summary if memory.kind in PICTURES else None
+    if not caption and not memory.ocr:
+        return memory.text
+    # A form feed ends a page, and no passage runs over one.
+    joint = "\f" if memory.kind == "document" else "\n\n"
+    return joint.join(filter(None, (memory.text, caption, memory.ocr)))
+
+
 @dataclass(frozen=True, slots=True)
 class Hit:
-    """A memory, and the passage of it that matters: `memory.text[start:end]`."""
+    """A memory, and the passage of it that matters: `memory.body[start:end]`."""
 
     memory: Memory
     start: int
     end: int
     score: float = 0.0
+    # The question tells its occasion by this memory, as in "the trip with the lighthouse photo".
+    is_clue: bool = False
 
     @property
     def passage(self) -> str:
-        return self.memory.text[self.start : self.end]
+        return self.memory.body[self.start : self.end]
+
+    @property
+    def second(self) -> int | None:
+        """When the passage begins, in a recording."""
+        memory = self.memory
+        return moments.at(memory.body, self.start) if memory.kind in RECORDINGS else None
+
+    @property
+    def page(self) -> int | None:
+        """Counted from 1, in a document of several pages."""
+        body = self.memory.body
+        scanned = len(body) - len(self.memory.ocr or "")
+        first = scanned if self.memory.ocr and self.start >= scanned else 0
+        return body.count("\f", first, self.start) + 1 if "\f" in body else None
 
     def as_json(self) -> dict[str, Any]:
-        return self.memory.as_json() | {"passage": self.passage, "score": round(self.score, 4)}
+        return self.memory.as_json() | {
+            "passage": self.passage,
+            "page": self.page,
+            "second": self.second,
+            "score": round(self.score, 4),
+        }
 
 
 @dataclass(frozen=True, slots=True)
@@ -301,6 +360,31 @@ class Source:
     memories: int
     errors: int
     skipped: int
+    watched: bool = False
+    # It is gone, or on a drive that is unplugged. Its memories stay.
+    missing: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Backlog:
+    """The pictures and recordings that a model has yet to take in."""
+
+    waiting: dict[Stage, int]
+    # Besides those: memories whose original cannot be found just now.
+    away: int
+    seconds_left: float
+    paused: bool
+
+
+@dataclass(frozen=True, slots=True)
+class Occasion:
+    """A trip or a day out: memories that are close in time and place."""
+
+    place: str
+    first: date
+    last: date
+    # The ids of those made there and then, and of those that speak of it, oldest first.
+    memories: tuple[str, ...]
 
 
 @dataclass(frozen=True, slots=True)
@@ -334,3 +418,4 @@ class Progress:
     # 0 when the amount of work is not known.
     total: int = 0
     unit: Unit = "items"
+    seconds_left: float | None = None

@@ -1,19 +1,23 @@
 """The public API. The window and the command line call nothing below it."""
 
 import os
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 from datetime import datetime
 from pathlib import Path
-from typing import Literal, Self
+from typing import Literal, Self, get_args
 
 from keepsake import paths
 from keepsake.api import sample_life
 from keepsake.api.chats import Chats
 from keepsake.api.core import Core
 from keepsake.api.embedders import Embedders
+from keepsake.api.enrichment import Enrichment
+from keepsake.api.forms import Forms
 from keepsake.api.me import Me
 from keepsake.api.memories import Memories
+from keepsake.api.originals import Originals
 from keepsake.api.settings import Settings
 from keepsake.api.sources import Sources
 from keepsake.api.topics import Topics
@@ -29,14 +33,16 @@ from keepsake.records import (
     STAGES,
     Answer,
     Changes,
+    DateOrder,
     Filter,
     Hit,
     ImportReport,
     Memory,
     Record,
 )
-from keepsake.store import memories
+from keepsake.store import files, memories
 from keepsake.store.database import Database
+from keepsake.store.media import Scope
 
 
 class Vault:
@@ -54,11 +60,14 @@ class Vault:
         self._owns_models = models is None
         self._database = Database(self.folder, passphrase or os.environ.get("KEEPSAKE_PASSPHRASE"))
         self._core = Core(self._database, self.models)
-        self._answerer = Answerer(self._core.search, self._core.is_mine, self.models)
+        self._answerer = Answerer(self._core, self.models)
         self._core.embedder_name()
         self.memories = Memories(self._core)
         self.chats = Chats(self._core, self._answerer)
-        self.sources = Sources(self._database)
+        self.sources = Sources(self._core)
+        self.media = Originals(self._database)
+        self.enrichment = Enrichment(self._core)
+        self.form = Forms(self._database)
         self.topics = Topics(self._database)
         self.embedders = Embedders(self._core)
         self.me = Me(self._database)
@@ -67,7 +76,7 @@ class Vault:
 
     @classmethod
     def demo(cls, folder: str | Path | None = None, *, models: Models | None = None) -> Self:
-        """A separate vault that holds an invented life. Its vectors are left to `index`."""
+        """A separate vault that holds an invented life. Work for models is left queued."""
         vault = cls(folder or paths.vault_folder("demo"), models=models)
         try:
             sample_life.move_in(vault._database)
@@ -86,22 +95,27 @@ class Vault:
         paths: str | Path | Iterable[str | Path],
         *,
         defer: Iterable[str] = (),
+        date_order: DateOrder | None = None,
         job: Job | None = None,
     ) -> ImportReport:
         job = job or Job()
         deferred = set(writing.one_or_many(defer))
         if unknown := deferred - set(STAGES):
             raise KeepsakeError(f"{min(unknown)!r} is not one of the stages: {', '.join(STAGES)}.")
-        roots = dict.fromkeys(Path(p).expanduser().resolve() for p in writing.one_or_many(paths))
-        report = Importer(self._database, job).run(list(roots))
-        if "vectors" in deferred or report.cancelled:
-            return report
+        if date_order and date_order not in get_args(DateOrder):
+            raise KeepsakeError(f"The date order is {' or '.join(get_args(DateOrder))}.")
+        roots = writing.resolved(paths)
+        report = Importer(self._database, job, date_order).run(roots)
+        scope = Scope([s for s in STAGES if s not in deferred], [*map(files.name, roots)])
         try:
-            self.index(job)
+            job.raise_if_cancelled()
+            with _unless_model_is_missing(job, "its pictures and recordings wait"):
+                report = replace(report, errors=(*report.errors, *self._core.enrich(scope, job)))
+            if "vectors" not in deferred:
+                with _unless_model_is_missing(job, "the import is found by its words only"):
+                    self.index(job)
         except Cancelled:
             return replace(report, cancelled=True)
-        except ModelError as error:
-            job.notice(f"{error} Until it can be loaded, the import is found by its words only.")
         return report
 
     def index(self, job: Job | None = None) -> None:
@@ -179,3 +193,11 @@ class Vault:
 
     def __exit__(self, *_: object) -> None:
         self.close()
+
+
+@contextmanager
+def _unless_model_is_missing(job: Job, meanwhile: str) -> Iterator[None]:
+    try:
+        yield
+    except ModelError as error:
+        job.notice(f"{error} Until it can be loaded, {meanwhile}.")

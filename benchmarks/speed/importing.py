@@ -109,7 +109,7 @@ def _indexing_seconds(file: Path, models: Models) -> tuple[float, float]:
     with TemporaryDirectory() as scratch, Vault(scratch, models=models) as vault:
         _, ours = timed(import_whole, vault, file)
         texts = [
-            prefix + passage_for_model(memory, *span)
+            prefix + passage_for_model(memory, *span, "schema")
             for memory in vault.memories.all()
             for span in split(memory.text)
         ]

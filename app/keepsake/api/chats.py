@@ -1,11 +1,12 @@
 """`vault.chats`: stored conversations."""
 
 import secrets
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import replace
 from datetime import datetime
+from pathlib import Path
 
-from keepsake.api import feedback
+from keepsake.api import attaching, feedback
 from keepsake.api.core import Core
 from keepsake.chat import conversation, intent
 from keepsake.chat.answering import Answerer, Request
@@ -19,6 +20,7 @@ _TURNS_RECALLED = 8
 
 class Chats:
     def __init__(self, core: Core, answerer: Answerer) -> None:
+        self._core = core
         self._database = core.database
         self._answerer = answerer
 
@@ -38,10 +40,17 @@ class Chats:
         conversation_id: str,
         message: str,
         *,
+        attachments: str | Path | Iterable[str | Path] = (),
         on_text: Callable[[str], None] | None = None,
         job: Job | None = None,
     ) -> Answer:
+        job, paths = job or Job(), writing.resolved(attachments)
+        # Files sent without a word are a turn too, which states nothing itself.
+        is_wordless = bool(paths) and not message.strip()
+        message = ", ".join(path.name for path in paths) if is_wordless else message
         message = writing.checked_text(message).strip()
+        noise = "attachment" if is_wordless else intent.noise(message)
+        attached = attaching.take_in(self._core, paths, None if noise else message, job)
         now = datetime.now().astimezone()
         record = Record(message, "message", time=now, thread=f"Keepsake chat {conversation_id}")
         title = conversation.summary(message, 60)
@@ -57,11 +66,19 @@ class Chats:
                     feedback.rate(sql, earlier[-1].id, -1)
                 elif earlier:
                     feedback.note_silence(sql, earlier[-1].id)
-                number = writing.add_typed(sql, record, noise=intent.noise(message))
+                number = writing.add_typed(sql, record, noise=noise)
                 turn = conversations.begin_turn(sql, conversation_id, title, number, now)
             stored_as = memories.get(sql, number).id
         answer, shown = self._answerer.answer(
-            Request(message, job or Job(), on_text, earlier=earlier, stored_as=stored_as)
+            Request(
+                message,
+                job,
+                on_text,
+                earlier=earlier,
+                stored_as=stored_as,
+                attached=attached,
+                is_wordless=is_wordless,
+            )
         )
         with self._database.write() as sql:
             conversations.finish_turn(sql, turn, answer, shown)

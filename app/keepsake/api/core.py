@@ -4,17 +4,22 @@ import threading
 import time
 from contextlib import suppress
 from dataclasses import replace
+from typing import get_args
 
 from keepsake.errors import KeepsakeError, ModelError
+from keepsake.ingest import restating
 from keepsake.ingest.embedding import embed_missing
+from keepsake.ingest.enrichment import Enricher
 from keepsake.ingest.topics import organise
 from keepsake.jobs import Job
 from keepsake.models import Models
+from keepsake.recall import occasions
 from keepsake.recall.search import Query, Recall
-from keepsake.records import Hit, Memory
-from keepsake.store import meta, people, vectors
+from keepsake.records import Filter, Form, Hit, Memory, Occasion, Problem, Stage
+from keepsake.store import listing, memories, meta, people, vectors
 from keepsake.store.chroma import ChromaIndex
 from keepsake.store.database import Database
+from keepsake.store.media import Scope
 
 EMBEDDER_SETTING = "embedder"
 
@@ -45,9 +50,10 @@ class Core:
     def unindexed(self) -> int:
         name = self.embedder_name()
         with self.database.read() as sql:
-            return vectors.count_missing(sql, name)
+            return vectors.count_missing(sql, name) + restating.remaining(sql)
 
     def index(self, job: Job) -> None:
+        restating.finish(self.database, job)
         if self.unindexed():
             embed_missing(self.database, self.models.embedder(job), job)
         self.organise(job)
@@ -57,6 +63,13 @@ class Core:
         if not self._keeper:
             self.chroma.close()
         job.raise_if_cancelled()
+
+    def enrich(self, scope: Scope, job: Job) -> list[Problem]:
+        enricher = Enricher(self.database, self.models, job)
+        enricher.run(scope)
+        # Not after a stop: it will go on shortly, and loading them takes long.
+        self.models.unload(*get_args(Stage))
+        return enricher.problems
 
     def organise(self, job: Job | None = None) -> None:
         """Files under a topic whatever has vectors and none."""
@@ -83,6 +96,24 @@ class Core:
                 job.notice(f"{error} Searching without that model.")
                 self._retry_models_at = time.monotonic() + _RETRY_SECONDS
         return self.recall.search(query)
+
+    def newest(self, where: Filter, count: int) -> list[Memory]:
+        with self.database.read() as sql:
+            numbers = listing.numbers(sql, where)[:count]
+            found = memories.by_number(sql, numbers)
+        return [found[number] for number in numbers]
+
+    def occasion_of(self, memory_id: str) -> Occasion | None:
+        with self.database.read() as sql:
+            found = occasions.around(sql, memories.number_of(sql, memory_id))
+            if found is None:
+                return None
+            ids = listing.in_order(sql, [*found.present, *found.speaking])
+        return Occasion(found.place, found.period.first, found.period.last, tuple(ids))
+
+    def form(self) -> Form:
+        with self.database.read() as sql:
+            return meta.form(sql)
 
     def is_mine(self, memory: Memory) -> bool:
         with self.database.read() as sql:

@@ -8,8 +8,8 @@ from keepsake.api.core import Core
 from keepsake.errors import KeepsakeError
 from keepsake.ingest import writing
 from keepsake.recall.search import Query
-from keepsake.records import EVERYTHING, Changes, Facets, Filter, Hit, Memory, Revision
-from keepsake.store import history, listing, memories
+from keepsake.records import EVERYTHING, Changes, Facets, Filter, Hit, Memory, Occasion, Revision
+from keepsake.store import history, listing, media, memories
 
 _PAGE = 1000
 
@@ -21,6 +21,10 @@ class Edit(TypedDict, total=False):
     place: str | None
     time: datetime | None
     tags: Iterable[str] | None
+    entities: Iterable[str] | None
+    ocr: str | None
+    summary: str | None
+    description: str | None
 
 
 class Memories:
@@ -60,6 +64,10 @@ class Memories:
         with self._database.read() as sql:
             return listing.facets(sql)
 
+    def occasion(self, memory_id: str) -> Occasion | None:
+        """The trip or day out that it is part of. None unless it has a place and a true time."""
+        return self._core.occasion_of(memory_id)
+
     def history(self, memory_id: str) -> list[Revision]:
         with self._database.read() as sql:
             return history.of_memory(sql, memories.number_of(sql, memory_id))
@@ -67,7 +75,11 @@ class Memories:
     def edit(self, memory_id: str, **fields: Unpack[Edit]) -> Changes:
         values = {name: _checked(name, value) for name, value in fields.items()}
         with self._database.write() as sql:
-            return writing.edit(sql, memories.number_of(sql, memory_id), values)
+            number = memories.number_of(sql, memory_id)
+            # A picture needs no words.
+            if "text" in values and (values["text"] or not media.kept(sql, number)[0]):
+                writing.checked_text(values["text"])
+            return writing.edit(sql, number, values)
 
     def pin(self, ids: str | Iterable[str], pinned: bool = True) -> Changes:
         action, description = ("pin", "Pinned") if pinned else ("unpin", "Unpinned")
@@ -92,10 +104,13 @@ class Memories:
 def _checked(name: str, value: Any) -> Any:
     match name:
         case "text":
-            return writing.checked_text(value or "")
-        case "title" | "author" | "place":
+            return writing.storable(value or "")
+        case "title" | "author" | "place" | "summary" | "description":
             return writing.storable(value or "").strip() or None
-        case "tags":
+        case "ocr":
+            # Form feeds at its start stand for pages.
+            return writing.storable(value or "").rstrip() or None
+        case "tags" | "entities":
             tags = (writing.storable(tag).strip() for tag in writing.one_or_many(value or ()))
             return tuple(dict.fromkeys(filter(None, (tag.lstrip("#") for tag in tags))))
         case "time":

@@ -30,4 +30,4 @@ def move_in(database: Database) -> None:
                 )
             people.set_own_names(sql, [about["name"]])
         meta.set_setting(sql, _ABOUT, about)
-    Importer(database, Job()).run([_FOLDER / "memories.jsonl"])
+    Importer(database, Job()).run([_FOLDER / "memories.jsonl", _FOLDER / "files"])

@@ -1,17 +1,20 @@
 """One reply: find the evidence, fit the prompt, stream the model's words, and cite."""
 
+import math
 import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import date
+from typing import Protocol
 
-from keepsake.chat import conversation, evidence, grounding, intent, prompt
+from keepsake.chat import conversation, evidence, gallery, grounding, intent, prompt
+from keepsake.days import WEEKDAY_NAMES, describe_day
 from keepsake.errors import Cancelled
 from keepsake.jobs import Job
 from keepsake.models import Completion, Models
-from keepsake.recall import periods
+from keepsake.recall import clues
 from keepsake.recall.search import Query
-from keepsake.records import Answer, Hit, Memory, Turn
+from keepsake.records import Answer, Filter, Form, Hit, Memory, Occasion, Turn
 
 _EVIDENCE_TOKENS = 420
 _EVIDENCE_TOKENS_ON_GPU = 1500
@@ -19,6 +22,7 @@ _EVIDENCE_TOKENS_ON_GPU = 1500
 _UNRELATED, _LOOSELY_RELATED, _CLEARLY_RELATED = -11.0, -5.0, 2.0
 # A small model hardly ever declines, but it is likelier to when it should.
 _MOST_DOUBT = 0.07
+_MOST_LOOKED_THROUGH = 200
 
 
 @dataclass(frozen=True, slots=True)
@@ -31,17 +35,29 @@ class Request:
     # In a conversation: the turns before this one, and the id this message was stored under.
     earlier: Sequence[Turn] = ()
     stored_as: str | None = None
+    # The passages of the files that came with the message, best first.
+    attached: Sequence[Hit] = ()
+    # The message is only their names.
+    is_wordless: bool = False
+
+
+class Library(Protocol):
+    """What answering needs of the vault."""
+
+    def search(self, query: Query, job: Job, deep: bool) -> list[Hit]: ...
+
+    def newest(self, where: Filter, count: int) -> list[Memory]: ...
+
+    def occasion_of(self, memory_id: str) -> Occasion | None: ...
+
+    def is_mine(self, memory: Memory) -> bool: ...
+
+    def form(self) -> Form: ...
 
 
 class Answerer:
-    def __init__(
-        self,
-        search: Callable[[Query, Job, bool], list[Hit]],
-        is_mine: Callable[[Memory], bool],
-        models: Models,
-    ) -> None:
-        self._search = search
-        self._is_mine = is_mine
+    def __init__(self, library: Library, models: Models) -> None:
+        self._library = library
         self._models = models
 
     def warm(self, short: bool, job: Job) -> None:
@@ -67,6 +83,13 @@ class Answerer:
 
     def _reply(self, request: Request, on_text: Callable[[str], None]) -> tuple[Answer, list[Hit]]:
         kind = intent.classify(request.message)
+        if request.attached and (request.is_wordless or kind != "question"):
+            return _shown(
+                request, on_text, prompt.attachments_kept(request.attached), request.attached
+            )
+        if not request.attached and (wish := gallery.wish(request.message, request.today)):
+            found = self._browse(request, wish)
+            return _shown(request, on_text, wish.reply(len(found)), found[: gallery.MOST_SHOWN])
         if fixed := _fixed_reply(request, kind):
             on_text(fixed)
             return Answer(request.message, fixed), []
@@ -75,8 +98,13 @@ class Answerer:
             return self._converse(request, on_text), []
         leading_up = conversation.leading_up_to(request.message, request.earlier)
         topic = " ".join([request.message, *(turn.answer.question for turn in leading_up[::-1])])
-        hits = self._recall(request, topic, leading_up)
-        relevance = evidence.relevance(topic, hits, request.today, self._models, request.job)
+        hits, form = self._recall(request, topic, leading_up), self._library.form()
+        if request.attached:
+            relevance = math.inf
+        else:
+            relevance = evidence.relevance(
+                topic, hits, request.today, form, self._models, request.job
+            )
         if relevance < _LOOSELY_RELATED and intent.is_general(topic):
             return self._converse(request, on_text), []
         if relevance < _UNRELATED:
@@ -87,7 +115,7 @@ class Answerer:
             return _declined(request, on_text, prompt.nothing_about(stranger)), []
 
         model = self._models.chat(request.job)
-        lines = {hit: evidence.line(hit, self._is_mine(hit.memory)) for hit in hits}
+        lines = {hit: evidence.line(hit, self._library.is_mine(hit.memory), form) for hit in hits}
         budget = _EVIDENCE_TOKENS_ON_GPU if model.on_gpu else _EVIDENCE_TOKENS
         shown = evidence.select(hits, lambda hit: model.count_tokens(lines[hit]), budget)
         asked = evidence.with_dates_resolved(request.message, request.today)
@@ -108,9 +136,27 @@ class Answerer:
         )
         return _grounded(request, topic, completion, {hit: lines[hit] for hit in shown}), shown
 
+    def _browse(self, request: Request, wish: gallery.Wish) -> list[Hit]:
+        library = self._library
+        if not wish.words:
+            return [*map(_entire, library.newest(wish.where, gallery.MOST_SHOWN + 1))]
+        if clues.find(wish.said):
+            hits = library.search(Query(wish.said, today=request.today), request.job, False)
+            for clue in (hit for hit in hits if hit.is_clue):
+                if occasion := library.occasion_of(clue.memory.id):
+                    during = replace(wish.where, since=occasion.first, until=occasion.last)
+                    return [*map(_entire, library.newest(during, gallery.MOST_SHOWN + 1))]
+        query = Query(wish.words, _MOST_LOOKED_THROUGH, wish.where, request.today)
+        hits = library.search(query, request.job, False)
+        return [hit for hit in hits if grounding.covers(wish.words, evidence.whole(hit))]
+
     def _recall(self, request: Request, topic: str, leading_up: Sequence[Turn]) -> list[Hit]:
         query = Query(topic, today=request.today, evidence_only=True)
-        hits = self._search(query, request.job, True)
+        hits = self._library.search(query, request.job, True)
+        if request.attached:
+            # Of a long recording, the passage that the question is about.
+            found = {hit.memory.id: hit for hit in hits}
+            return [replace(found.get(hit.memory.id, hit), score=0) for hit in request.attached]
         if leading_up:
             # "And when was that?" is about what the last answer cited, wherever that ranks now.
             best = hits[0].score if hits else 0.0
@@ -146,8 +192,8 @@ def _fixed_reply(request: Request, kind: intent.Intent) -> str | None:
     """For what the model could only get wrong."""
     message = request.message
     if intent.asks_the_date(message):
-        weekday = periods.WEEKDAY_NAMES[request.today.weekday()]
-        return f"Today is {weekday}, {periods.describe_day(request.today)}."
+        weekday = WEEKDAY_NAMES[request.today.weekday()]
+        return f"Today is {weekday}, {describe_day(request.today)}."
     if intent.asks_to_forget(message):
         return prompt.CANNOT_FORGET
     if request.earlier and kind == "small talk" and intent.is_rebuttal(message):
@@ -155,6 +201,17 @@ def _fixed_reply(request: Request, kind: intent.Intent) -> str | None:
     if request.stored_as and kind == "statement" and intent.is_plain_fact(message):
         return prompt.REMEMBERED
     return None
+
+
+def _entire(memory: Memory) -> Hit:
+    return Hit(memory, 0, len(memory.body))
+
+
+def _shown(
+    request: Request, on_text: Callable[[str], None], text: str, hits: Sequence[Hit]
+) -> tuple[Answer, list[Hit]]:
+    on_text(text)
+    return Answer(request.message, text, abstained=not hits, citations=tuple(hits)), []
 
 
 def _declined(
@@ -178,5 +235,7 @@ def _grounded(
     text = grounding.without_inventions(written, [asked, *lines.values()])
     cited = grounding.supporting(text, topic, list(lines.values())) if text else []
     if cited or completion.stopped:
-        return replace(answer, text=text, citations=tuple(list(lines)[n] for n in cited))
+        citations = [list(lines)[n] for n in cited]
+        citations += [hit for hit in lines if hit.is_clue and hit not in citations]
+        return replace(answer, text=text, citations=tuple(citations))
     return replace(answer, text=prompt.NOT_FOUND, abstained=True)

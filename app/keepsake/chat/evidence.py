@@ -6,12 +6,14 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from datetime import date, datetime
 
+from keepsake import forms, moments
 from keepsake.chat import grounding, intent
+from keepsake.days import describe_day
 from keepsake.jobs import Job
 from keepsake.models import Models
 from keepsake.recall import english, periods
 from keepsake.recall.wording import passage_for_model
-from keepsake.records import ASSISTANT, ME, Hit, Memory
+from keepsake.records import ASSISTANT, ME, MEDIA, Form, Hit, Memory
 
 # A small model answers as well from a few memories as from ten, and reads them far sooner.
 MOST_MEMORIES = 5
@@ -69,21 +71,28 @@ def _moment(hit: Hit) -> datetime:
     return time if time.tzinfo else time.replace(tzinfo=datetime.now().astimezone().tzinfo)
 
 
-def line(hit: Hit, is_me: bool) -> str:
+def line(hit: Hit, is_me: bool, form: Form) -> str:
     """On one line, so that nothing in a memory can pose as another memory or as the question."""
     memory = hit.memory
     author = "the user" if is_me else "an AI" if memory.author == ASSISTANT else memory.author
-    labels = [
-        periods.describe_day(memory.time.date()) if memory.time else None,
-        f"{memory.kind} by {author}" if author and author != ME else memory.kind,
-        memory.title and f'"{memory.title[:_LONGEST_LABEL]}"',
-        memory.place and f"in {memory.place}",
-    ]
-    heading = ", ".join(label[: _LONGEST_LABEL + 2] for label in labels if label)
-    text = hit.passage
+    text = moments.unmarked(hit.passage) if memory.kind in MEDIA else hit.passage
     if memory.time and memory.time_origin != "file":
         text = with_dates_resolved(text, memory.time.date())
-    return re.sub(r"\s+", " ", f"- ({heading}) {text}").strip()
+    if form == "descriptive":
+        heading = forms.heading(replace(memory, author=author), form)
+    else:
+        heading = f"({_fields(memory, author)})"
+    return re.sub(r"\s+", " ", f"- {heading} {text}").strip()
+
+
+def _fields(memory: Memory, author: str | None) -> str:
+    labels = [
+        describe_day(memory.time.date()) if memory.time else None,
+        f"{memory.kind} by {author}" if author and author != ME else memory.kind,
+        f'"{memory.title[:_LONGEST_LABEL]}"' if memory.title and memory.kind not in MEDIA else None,
+        memory.place and f"in {memory.place}",
+    ]
+    return ", ".join(label[: _LONGEST_LABEL + 2] for label in labels if label)
 
 
 def with_dates_resolved(text: str, said_on: date) -> str:
@@ -97,16 +106,21 @@ def with_dates_resolved(text: str, said_on: date) -> str:
 def whole(hit: Hit) -> str:
     """All that the memory says around the passage, and of whom."""
     memory = hit.memory
-    around = memory.text[max(hit.start - _AROUND, 0) : hit.end + _AROUND]
+    around = memory.body[max(hit.start - _AROUND, 0) : hit.end + _AROUND]
     labels = (memory.author, memory.title, memory.place, memory.thread, *memory.recipients)
-    return " ".join(filter(None, [*labels, *memory.tags, around]))
+    return " ".join(filter(None, [*labels, *memory.tags, *memory.entities, around]))
 
 
-def relevance(question: str, hits: Sequence[Hit], today: date, models: Models, job: Job) -> float:
+def relevance(
+    question: str, hits: Sequence[Hit], today: date, form: Form, models: Models, job: Job
+) -> float:
     """How well the best of the hits answers the question, in the reranker's view."""
     if not hits:
         return -math.inf
-    texts = [passage_for_model(hit.memory, hit.start, hit.end) for hit in hits[:MOST_MEMORIES]]
+    # No one memory answers a question that joins two, so the reranker cannot judge it.
+    if any(hit.is_clue for hit in hits):
+        return 0.0
+    texts = [passage_for_model(h.memory, h.start, h.end, form) for h in hits[:MOST_MEMORIES]]
     # Short questions get low marks from the reranker even where every word of them is met.
     if grounding.covers(question, texts[0]) or _asks_only_what_happened(question, hits[0], today):
         return math.inf

@@ -3,7 +3,8 @@
 import re
 from collections.abc import Sequence
 
-from keepsake.recall import english, periods
+from keepsake.days import MONTH_NAMES, WEEKDAY_NAMES
+from keepsake.recall import english
 from keepsake.store import words
 
 _DECLINING = re.compile(
@@ -16,7 +17,7 @@ _NAME = re.compile(r"(?:(?<=[\w,] )|(?<=[\w,] [\"“']))[A-Z][a-z]{2,}")
 # Small numbers may be counts, which no memory states.
 _NUMBER = re.compile(r"\d{3,}")
 _THOUSANDS = re.compile(r"(?<=\d)[,.'](?=\d{3}\b)")
-_CALENDAR = {*periods.MONTH_NAMES, *periods.WEEKDAY_NAMES}
+_CALENDAR = {*MONTH_NAMES, *WEEKDAY_NAMES}
 _VERDICTS = {"ye", "likeli", "probabl"}
 _DEFINITE_SUBJECT = re.compile(r"\b(?:did|does|has|had|is|was|will) the ([a-z]{4,})")
 

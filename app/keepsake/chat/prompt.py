@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 from keepsake.errors import ModelError
 from keepsake.models import LanguageModel, Message
-from keepsake.records import Turn
+from keepsake.records import Hit, Turn
 
 NOT_FOUND = "I can't find that in your memories."
 REMEMBERED = "Got it, I'll remember that."
@@ -40,6 +40,10 @@ _SHED = "- (6 May 2020, note by the user) I left the bicycle in Uncle Bo's shed.
 
 def nothing_about(stranger: str) -> str:
     return f"I can't find anything about “{stranger}” in your memories."
+
+
+def attachments_kept(hits: Sequence[Hit]) -> str:
+    return f"Got it, I'll remember {'that' if len(hits) == 1 else f'those {len(hits)}'}."
 
 
 def question(lines: Sequence[str], text: str) -> Message:

@@ -12,7 +12,7 @@ import click
 
 from keepsake.cli import options
 from keepsake.cli.session import Session, pass_session
-from keepsake.cli.terminal import say, say_json, say_memory, warn
+from keepsake.cli.terminal import say, say_hit, say_json, warn
 from keepsake.errors import Cancelled
 from keepsake.records import Answer, Filter
 
@@ -64,7 +64,7 @@ def search(
         if batch:
             say(f"\n{question}")
         for hit in hits:
-            say_memory(hit.memory, hit.passage)
+            say_hit(hit)
         if not hits:
             warn("Nothing found.")
 
@@ -126,7 +126,7 @@ def show_reply(session: Session, reply: Callable[..., Answer], as_json: bool) ->
         streamed.clear()
     say(("" if streamed else answer.text) + (" [stopped]" if answer.stopped else ""))
     for number, hit in enumerate(answer.citations, 1):
-        say_memory(hit.memory, hit.passage, label=f"[{number}] ", lines=9)
+        say_hit(hit, label=f"[{number}] ", lines=9)
     return answer
 
 

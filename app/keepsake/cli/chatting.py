@@ -11,8 +11,10 @@ import click
 from keepsake.cli import asking, options
 from keepsake.cli.session import Session, pass_session
 from keepsake.cli.terminal import say, warn
+from keepsake.errors import KeepsakeError
 
 _DEMO_QUESTIONS = 3
+_ATTACH = "/attach "
 
 
 @click.command()
@@ -35,9 +37,12 @@ def demo(session: Session, as_json: bool) -> None:
         open_window_or_chat(session)
         return
     warn("This is a sample life. Its people, businesses and events are invented.")
+    is_scripted = as_json or not sys.stdin.isatty()
     with session.job() as job:
+        # Its three questions need no picture, so they do not wait for one.
+        vault.enrichment.run(job, stages=["speech"] if is_scripted else None)
         vault.index(job)
-    if as_json or not sys.stdin.isatty():
+    if is_scripted:
         questions = iter(vault.sample_questions[:_DEMO_QUESTIONS])
         asking.answer_all(session, questions, as_json, echo=True)
     else:
@@ -66,8 +71,20 @@ def _chat(session: Session, resume: bool = False, as_json: bool = False) -> None
     if not as_json:
         for turn in chats.turns(conversation.id)[-3:]:
             say(f"> {turn.answer.question}\n{turn.answer.text}\n", dim=True)
+    attachments: list[str] = []
     for message in _messages():
-        asking.show_reply(session, partial(chats.send, conversation.id, message), as_json)
+        if message.startswith(_ATTACH):
+            attachments.append(message.removeprefix(_ATTACH).strip(" '\""))
+            warn("It goes with your next message.")
+            continue
+        reply = partial(chats.send, conversation.id, message, attachments=attachments)
+        try:
+            asking.show_reply(session, reply, as_json)
+        except KeepsakeError as error:
+            if not attachments:
+                raise
+            warn(str(error))
+        attachments = []
 
 
 def _messages() -> Iterator[str]:
@@ -75,7 +92,7 @@ def _messages() -> Iterator[str]:
     if sys.stdin.isatty() and sys.stdout.isatty():
         with suppress(ImportError):  # Importing it gives `input` line editing; Windows has its own.
             import readline  # noqa: F401
-        warn("Ctrl+C stops a reply. Ctrl+D or /quit leaves.")
+        warn("/attach PATH adds a file. Ctrl+C stops a reply. Ctrl+D or /quit leaves.")
         prompt = "\n> "
     with suppress(EOFError, KeyboardInterrupt):
         while (message := input(prompt).strip()) not in ("/quit", "/exit"):

@@ -32,6 +32,10 @@ def remember(session: Session, text: tuple[str, ...], time: datetime | None, as_
 @click.option("--place", help='The new place, or "" for none.')
 @click.option("--time", type=options.iso_time, metavar="ISO", help="The new time.")
 @click.option("--tags", metavar="A,B", help='All of its tags, or "" for none.')
+@click.option("--entities", metavar="A,B", help="All the people and things that it names.")
+@click.option("--summary", help="Its summary, or a picture's caption.")
+@click.option("--description", help="Its descriptive form: one paragraph.")
+@click.option("--ocr", help="The text in its pictures.")
 @click.option("--pin/--unpin", "pinned", default=None, help="Pinned memories rank higher.")
 @options.as_json
 @pass_session
@@ -42,8 +46,8 @@ def edit(
     fields = {name: value for name, value in given.items() if value is not None}
     if not fields and pinned is None:
         raise click.UsageError("Say what to change, such as --text.")
-    if "tags" in fields:
-        fields["tags"] = fields["tags"].split(",")
+    for name in fields.keys() & {"tags", "entities"}:
+        fields[name] = fields[name].split(",")
     memories = session.vault.memories
     memories.edit(memory_id, **fields)
     if pinned is not None:
@@ -68,7 +72,7 @@ def list_(session: Session, limit: int | None, where: Filter, as_json: bool) -> 
     ids = memories.ids(where)
     shown = memories.get_many(ids[: limit or _LISTED])
     for memory in shown:
-        say_memory(memory, memory.text, lines=1)
+        say_memory(memory, memory.body, lines=1)
     if len(shown) < len(ids):
         warn(f"The newest {len(shown):,} of {len(ids):,}. Use --limit or a filter for others.")
     elif not ids:
@@ -79,10 +83,14 @@ def list_(session: Session, limit: int | None, where: Filter, as_json: bool) -> 
 @click.command()
 @click.argument("memory_id", metavar="ID")
 @click.option("--history", is_flag=True, help="Show its changes instead.")
+@click.option("--occasion", is_flag=True, help="Show the memories of its trip or day out instead.")
 @options.as_json
 @pass_session
-def show(session: Session, memory_id: str, history: bool, as_json: bool) -> None:
+def show(session: Session, memory_id: str, history: bool, occasion: bool, as_json: bool) -> None:
     """Show one memory in full."""
+    if occasion:
+        _show_occasion(session, memory_id, as_json)
+        return
     if not history:
         _show(session.vault.memories.get(memory_id), as_json)
         return
@@ -113,18 +121,32 @@ def untrash(session: Session, ids: tuple[str, ...]) -> None:
     say(f"Restored {counted(len(changes.memories), 'memory', 'memories')}.")
 
 
+def _show_occasion(session: Session, memory_id: str, as_json: bool) -> None:
+    occasion = session.vault.memories.occasion(memory_id)
+    if occasion is None:
+        warn("It has no place, or no time of its own, so nothing can be linked to it.")
+        return
+    warn(f"{occasion.place}, {occasion.first} to {occasion.last}")
+    for memory in session.vault.memories.get_many(occasion.memories):
+        if as_json:
+            say_json(memory.as_json())
+        else:
+            say_memory(memory, memory.body, lines=1)
+
+
 def _show(memory: Memory, as_json: bool) -> None:
     fields = memory.as_json()
     if as_json:
         say_json(fields)
         return
     for name, value in fields.items():
-        if value and name not in ("text", "tier"):
+        if value and name not in ("text", "ocr", "tier"):
             shown = (
                 ", ".join(value) if isinstance(value, list) else "yes" if value is True else value
             )
-            say(f"{name:>9}  {shown}", dim=True)
-    say(f"\n{memory.text}")
+            say(f"{name:>11}  {shown}", dim=True)
+    for text in filter(None, (memory.text, memory.ocr)):
+        say(f"\n{text}")
 
 
 COMMANDS = (remember, edit, list_, show, trash, untrash)

@@ -1,4 +1,4 @@
-"""`me` and `models`."""
+"""`me`, `form` and `models`."""
 
 from dataclasses import asdict
 from typing import get_args
@@ -9,7 +9,7 @@ from keepsake.cli import options
 from keepsake.cli.session import Session, pass_session
 from keepsake.cli.terminal import counted, say, say_json, warn
 from keepsake.errors import ModelError
-from keepsake.records import Role
+from keepsake.records import Form, Role
 
 
 @click.command()
@@ -53,6 +53,23 @@ def ask_who_is_me(session: Session, interactive: bool) -> None:
     ticked = " ".join(str(number) for number, one in enumerate(offered, 1) if one.likely)
     names = click.prompt("Their numbers, or 0 for none", ticked or "0", value_proc=picked, err=True)
     person.set([*person.names(), *names])
+
+
+@click.command()
+@click.argument("name", required=False, type=click.Choice(get_args(Form)))
+@options.as_json
+@pass_session
+def form(session: Session, name: Form | None, as_json: bool) -> None:
+    """Show or choose the form of memories that search and answers use."""
+    vault = session.vault
+    if name:
+        vault.form.choose(name)
+        with session.job() as job:
+            vault.index(job)
+    if as_json:
+        say_json({"form": vault.form.chosen()})
+    else:
+        say(vault.form.chosen())
 
 
 @click.group(invoke_without_command=True)
@@ -119,4 +136,4 @@ def _list_models(session: Session, as_json: bool) -> None:
         say(f"\n* in use. Kept in {shelf.folder}\n{shelf.hardware()}", dim=True)
 
 
-COMMANDS = (me, models)
+COMMANDS = (me, form, models)

@@ -10,7 +10,9 @@ from typing import Any
 
 import click
 
-from keepsake.records import Memory, Progress
+from keepsake import moments
+from keepsake.days import time_left
+from keepsake.records import Hit, Memory, Progress
 
 # Control characters could move the cursor, retitle the window or write to the clipboard.
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
@@ -18,7 +20,9 @@ _SECONDS_BETWEEN_UPDATES = {True: 0.1, False: 10.0}
 
 
 def inert(text: str) -> str:
-    return _CONTROL.sub("\N{REPLACEMENT CHARACTER}", text.replace("\r\n", "\n"))
+    return _CONTROL.sub(
+        "\N{REPLACEMENT CHARACTER}", text.replace("\r\n", "\n").replace("\f", "\n\n")
+    )
 
 
 def say(text: str = "", *, newline: bool = True, dim: bool = False) -> None:
@@ -37,17 +41,25 @@ def say_json(value: dict[str, Any]) -> None:
 
 def heading(memory: Memory) -> str:
     when = memory.time.date().isoformat() if memory.time else "no date"
-    parts = (memory.id, when, memory.kind, memory.author, memory.title, memory.pinned and "pinned")
+    parts = [memory.id, when, memory.kind, memory.author, memory.title, memory.place]
+    parts.append("pinned" if memory.pinned else None)
     return "  ".join(" ".join(part.split()) for part in parts if part)
 
 
-def say_memory(memory: Memory, text: str, label: str = "", lines: int = 3) -> None:
+def say_hit(hit: Hit, label: str = "", lines: int = 3) -> None:
+    spot = f"  page {hit.page}" if hit.page else ""
+    spot += "" if hit.second is None else f"  at {moments.clock(hit.second)}"
+    say_memory(hit.memory, hit.passage, label, lines, spot)
+
+
+def say_memory(memory: Memory, text: str, label: str = "", lines: int = 3, spot: str = "") -> None:
     """Its heading, and the start of some of its text."""
     width = max(40, min(shutil.get_terminal_size().columns, 100))
-    say(label + heading(memory), dim=True)
+    say(label + heading(memory) + spot, dim=True)
     flowing = " ".join(text[: width * lines * 2].split())
     wrapped = textwrap.fill(flowing, width - 4, max_lines=lines, placeholder=" …")
-    say(textwrap.indent(wrapped, "    "))
+    if wrapped:
+        say(textwrap.indent(wrapped, "    "))
 
 
 def counted(number: int, one: str, many: str | None = None) -> str:
@@ -66,7 +78,8 @@ class ProgressLine:
     def show(self, progress: Progress) -> None:
         live = sys.stderr.isatty()
         due = time.monotonic() - self._shown_at > _SECONDS_BETWEEN_UPDATES[live]
-        is_brief = not live and progress.unit == "items" and 0 < progress.total < 100
+        is_few = progress.unit == "items" and 0 < progress.total < 100
+        is_brief = not live and is_few and (progress.seconds_left or 0) < 20
         if is_brief or (progress.step == self._step and not due):
             return
         self._step, self._shown_at = progress.step, time.monotonic()
@@ -94,6 +107,7 @@ def _amount(progress: Progress) -> str:
     if not progress.total:
         return ""
     if progress.unit == "items":
-        return f" {progress.done:,} of {progress.total:,}"
+        left = f", {time_left(progress.seconds_left)}" if progress.seconds_left else ""
+        return f" {progress.done:,} of {progress.total:,}{left}"
     size = f" of {progress.total / 1e6:,.0f} MB" if progress.total > 1e6 else ""
     return f" {progress.done / progress.total:.0%}{size}"

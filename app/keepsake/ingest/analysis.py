@@ -1,11 +1,12 @@
 """Splitting a memory's text into passages, and noting what each says and which days it means."""
 
 import re
-from collections.abc import Iterator
-from itertools import compress
+from collections.abc import Iterable, Iterator
+from itertools import compress, pairwise
 
+from keepsake import moments
 from keepsake.recall import english, periods
-from keepsake.records import Memory, Record
+from keepsake.records import RECORDINGS, Kind, Memory, Record
 from keepsake.store.passages import Analysis, Piece, Trait
 from keepsake.store.words import UNSPACED
 
@@ -23,8 +24,9 @@ def analyse(memory: Record | Memory) -> Analysis:
     analysis = Analysis([], set())
     # A file's modification time says nothing about the day that "yesterday" was written on.
     today = memory.time.date() if memory.time and memory.time_origin != "file" else None
-    for start, end in split(memory.text):
-        text = memory.text[start:end]
+    body = memory.body
+    for start, end in _split_at_pages_and_moments(body, memory.kind):
+        text = body[start:end]
         words = set(english.words(text))
         found = periods.find(text, today or periods.UNKNOWN_DAY, words)
         analysis.pieces.append(Piece(start, end, _traits(text, words, bool(found))))
@@ -32,6 +34,23 @@ def analyse(memory: Record | Memory) -> Analysis:
             if today or not period.relative:
                 analysis.days.add((period.first, period.last))
     return analysis
+
+
+def _split_at_pages_and_moments(body: str, kind: Kind) -> Iterable[tuple[int, int]]:
+    """So that each passage has one page or moment to be cited by."""
+    if kind in RECORDINGS:
+        starts = [mark.start() for mark in moments.MARK.finditer(body)]
+    elif "\f" in body:
+        starts = [feed.end() for feed in re.finditer("\f", body)]
+    else:
+        return split(body)
+    spans = [
+        (offset + start, offset + end)
+        for offset, limit in pairwise([0, *starts, len(body)])
+        if (section := body[offset:limit].rstrip())
+        for start, end in split(section)
+    ]
+    return spans or [(0, 0)]
 
 
 def split(text: str) -> Iterator[tuple[int, int]]:

@@ -3,7 +3,7 @@
 from keepsake.jobs import Job
 from keepsake.models import Embedder
 from keepsake.recall.wording import passage_for_model
-from keepsake.store import memories, passages, vectors
+from keepsake.store import memories, meta, passages, vectors
 from keepsake.store.database import Database
 
 # Enough for the embedder to sort into batches of like length, few enough to stop promptly.
@@ -27,7 +27,8 @@ def embed_missing(database: Database, embedder: Embedder, job: Job) -> None:
             job.report(
                 "Indexing by meaning", done, done + vectors.count_missing(sql, embedder.name)
             )
-        texts = [passage_for_model(owners[n], start, end) for n, start, end in spans.values()]
+            form = meta.form(sql)
+        texts = [passage_for_model(owners[n], start, end, form) for n, start, end in spans.values()]
         embedded = embedder.embed_passages(texts)
         with database.write() as sql:
             # Another process may have changed the embedder, and its vectors must not mix with ours.

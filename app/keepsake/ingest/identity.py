@@ -4,8 +4,9 @@ from collections import Counter
 from pathlib import Path
 from typing import NamedTuple
 
+from keepsake import sources
 from keepsake.recall import english
-from keepsake.records import Memory, Record
+from keepsake.records import MEDIA, Memory, Record
 from keepsake.store.meta import Hasher
 
 
@@ -31,6 +32,9 @@ class KeyMaker:
 
     def key(self, record: Record) -> Key:
         content = self._hash(record.author, _moment(record), record.text)
+        if record.fingerprint:
+            told = self._hash(content.hex(), record.place, *record.entities)
+            return Key(self._hash("fingerprint", record.fingerprint), told)
         if record.source_id is not None:
             identity = self._hash("id", record.source_id, record.thread)
             return Key(identity, content, id_reused=self._ordinal(identity) > 0)
@@ -65,8 +69,20 @@ def is_new_version(record: Record, path: str, known: Memory) -> bool:
     same_author = record.author == known.author or "author" in known.edited
     if known.source == path:
         return (same_time and same_author) or _mostly_alike(record.text, known.text)
-    moved = known.source is not None and not Path(known.source).exists()
+    moved = known.source is not None and not sources.exists(Path(known.source))
     return moved and same_time and same_author and _mostly_alike(record.text, known.text)
+
+
+def replaces_file(record: Record, known: Memory) -> bool:
+    """Whether a whole file is a new version of what stood at its path.
+
+    Cameras, scanners and downloads use the same names again for other things.
+    """
+    if record.kind == "note":
+        return True
+    same_time = record.time_origin == known.time_origin == "source" and record.time == known.time
+    has_words = record.kind not in MEDIA and record.text.strip()
+    return same_time or bool(has_words and _mostly_alike(record.text, known.text))
 
 
 def _mostly_alike(one: str, other: str) -> bool:

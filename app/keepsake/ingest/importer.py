@@ -1,7 +1,7 @@
 """One run of an import. Each batch commits on its own, so a stop or a crash loses nothing."""
 
-import os
 import time
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -11,14 +11,17 @@ from keepsake.errors import Cancelled
 from keepsake.ingest.identity import Key, KeyMaker
 from keepsake.ingest.merging import Merger
 from keepsake.jobs import Job
-from keepsake.records import ImportReport, Problem, Record
-from keepsake.store import files, history, meta
+from keepsake.records import PICTURES, STAGES, DateOrder, ImportReport, Problem, Record
+from keepsake.sources import Entry
+from keepsake.store import files, history, media, meta
 from keepsake.store.database import Database
+from keepsake.store.media import Scope
 
 # A batch is large enough to spread the cost of a commit, and small enough not to block others.
 _BATCH_RECORDS = 2000
 _BATCH_CHARACTERS = 2_000_000
 _BATCH_SECONDS = 1.0
+_SMALL_FILE_BYTES = 16 * 1024
 
 
 @dataclass
@@ -28,33 +31,58 @@ class _File:
     path: str
     records: list[tuple[Record, Key]] = field(default_factory=list)
     records_so_far: int = 0
-    # Set once it has been read to its end with nothing to report, to spare reading it again.
+    # Set once it has been read to its end with no error, to spare reading it again.
     stamp: str | None = None
 
 
 class Importer:
-    def __init__(self, database: Database, job: Job) -> None:
+    def __init__(
+        self,
+        database: Database,
+        job: Job,
+        date_order: DateOrder | None = None,
+        reread: bool = False,
+    ) -> None:
         self._database = database
         self._job = job
+        self._date_order = date_order
+        self._reread = reread or date_order is not None
         with database.read() as sql:
             self._keys = KeyMaker(meta.Hasher(sql))
         self._merger = Merger()
         self._problems: list[Problem] = []
         self._problems_stored = 0
         self._bytes_done = self._bytes_total = 0
+        self._chosen: list[str] = []
         self._start_batch()
 
+    @property
+    def numbers(self) -> list[int]:
+        """The memories that the records are, new or not. Complete only when it rereads."""
+        return list(dict.fromkeys(self._merger.numbers))
+
     def run(self, paths: Sequence[Path]) -> ImportReport:
+        """Imports what the person chose, and lists it among the sources."""
+        self._chosen = [files.name(path) for path in paths]
+        return self.refresh(paths)
+
+    def refresh(self, paths: Sequence[Path]) -> ImportReport:
+        """Imports parts of a source."""
         cancelled = False
         try:
             self._job.report("Looking for files")
-            found = {root: self._list_files(root) for root in paths}
+            found = {files.name(root): self._list_files(root) for root in paths}
             with self._database.write() as sql:
-                for root in found:
-                    if root.exists():
-                        files.note_source(sql, _name(root), finished=False)
+                # Answering a question about one of a source's files does not make it a source.
+                listed = {
+                    name
+                    for path, name in zip(paths, self._chosen, strict=False)
+                    if path.exists() and not (self._date_order and files.is_part(sql, name))
+                }
+                for root in listed:
+                    files.note_source(sql, root, finished=False)
             for root, entries in found.items():
-                self._import_source(root, entries)
+                self._import_source(root, entries, root in listed)
         except Cancelled:
             cancelled = True
             self._commit()
@@ -67,71 +95,73 @@ class Importer:
             cancelled=cancelled,
         )
 
-    def _list_files(self, root: Path) -> list[tuple[Path, os.stat_result] | Problem]:
-        entries: list[tuple[Path, os.stat_result] | Problem] = []
+    def _list_files(self, root: Path) -> list[Entry | Problem]:
+        entries = []
         for entry in sources.walk(root):
             self._job.raise_if_cancelled()
-            if isinstance(entry, Problem):
-                entries.append(entry)
-                continue
-            try:
-                entries.append((entry, status := entry.stat()))
-                self._bytes_total += status.st_size
-            except OSError as error:
-                entries.append(Problem(_name(entry), error.strerror or str(error)))
+            entries.append(entry)
+            self._bytes_total += 0 if isinstance(entry, Problem) else entry.size
         return entries
 
-    def _import_source(
-        self, root: Path, entries: list[tuple[Path, os.stat_result] | Problem]
-    ) -> None:
+    def _import_source(self, root: str, entries: list[Entry | Problem], is_listed: bool) -> None:
+        skipped: defaultdict[str, list[Problem]] = defaultdict(list)
         with self._database.write() as sql:
-            files.clear_problems(sql, _name(root))
+            for problem in files.problems(sql, root):
+                if problem.skipped:
+                    skipped[problem.file].append(problem)
+            files.clear_problems(sql, root)
         added, updated = self._merger.added, self._merger.updated
         for entry in entries:
             if isinstance(entry, Problem):
-                self._note(entry, root)
-            else:
-                self._import_file(*entry, root)
+                self._note(entry)
+            elif not self._import_file(entry):
+                self._problems += skipped[files.name(entry.path)]
         self._commit()
-        if root.exists():
-            with self._database.write() as sql:
-                files.note_source(sql, _name(root), finished=True)
-                counts = {
-                    "added": self._merger.added - added,
-                    "updated": self._merger.updated - updated,
-                }
+        counts = {"added": self._merger.added - added, "updated": self._merger.updated - updated}
+        with self._database.write() as sql:
+            media.note_back(sql, Scope(STAGES, paths=[root]))
+            if is_listed:
+                files.note_source(sql, root, finished=True)
+            if any(counts.values()):
                 history.append(sql, "import", "import", after=counts)
 
-    def _import_file(self, path: Path, status: os.stat_result, root: Path) -> None:
+    def _import_file(self, entry: Entry) -> bool:
+        """Whether it had to be read."""
+
         def report(position: int) -> None:
-            self._job.report("Reading", self._bytes_done + position, self._bytes_total, "bytes")
+            self._job.report("Reading", start + position, self._bytes_total, "bytes")
 
         self._job.raise_if_cancelled()
+        path, start = files.name(entry.path), self._bytes_done
+        self._bytes_done += entry.size
         report(0)
-        stamp = f"{status.st_size} {status.st_mtime_ns} {status.st_ctime_ns}"
         with self._database.read() as sql:
-            known_records = files.records_if_unchanged(sql, _name(path), stamp)
-        # A single note is cheap to read again, and its key depends on the notes beside it.
-        if known_records and known_records > 1:
-            self._merger.unchanged += known_records
-        else:
-            self._keys.start_file()
-            problems = len(self._problems)
-            self._batch.append(_File(_name(path)))
-            for item in sources.read(path, report):
-                if isinstance(item, Problem):
-                    self._note(item, root)
-                else:
-                    self._take(item)
-                self._job.raise_if_cancelled()
-            if len(self._problems) == problems:
-                self._batch[-1].stamp = stamp
-        self._bytes_done += status.st_size
+            stamp, records, date_order = files.last_reading(sql, path)
+        # A small note is cheap to read again, and its key depends on the notes beside it.
+        is_worth_sparing = records > 1 or entry.size > _SMALL_FILE_BYTES
+        if stamp == entry.stamp and is_worth_sparing and not self._reread:
+            self._merger.unchanged += records
+            return False
+        self._keys.start_file()
+        self._batch.append(_File(path))
+        is_final = True
+        for item in sources.read(entry, report, self._date_order or date_order):
+            if isinstance(item, Problem):
+                self._note(item)
+                is_final &= item.skipped
+            else:
+                self._take(item)
+                # Its sidecar may be in a part of the export that is yet to be unpacked.
+                is_final &= not (item.kind in PICTURES and item.time_origin == "file")
+            self._job.raise_if_cancelled()
+        if is_final:
+            self._batch[-1].stamp = entry.stamp
+        return True
 
-    def _note(self, problem: Problem, root: Path) -> None:
-        problem = replace(problem, file=_name(problem.file))
+    def _note(self, problem: Problem) -> None:
+        problem = replace(problem, file=files.name(problem.file))
         # A folder is bound to hold other things; a file that was named is meant.
-        if problem.cause == sources.UNSUPPORTED and problem.file == _name(root):
+        if problem.cause == sources.UNSUPPORTED and problem.file in self._chosen:
             problem = replace(problem, skipped=False)
         self._problems.append(problem)
 
@@ -141,6 +171,8 @@ class Importer:
         current.records_so_far += 1
         self._batch_records += 1
         self._batch_characters += len(record.text)
+        if record.media and record.media.content:
+            self._batch_characters += len(record.media.content) // 10
         if (
             self._batch_records >= _BATCH_RECORDS
             or self._batch_characters >= _BATCH_CHARACTERS
@@ -161,11 +193,8 @@ class Importer:
                     file = files.file_id(sql, part.path)
                     self._problems += self._merger.merge(sql, part.records, part.path, file)
                     files.note_read(sql, file, part.records_so_far, part.stamp)
+                    if self._date_order:
+                        files.note_date_order(sql, file, self._date_order)
             files.add_problems(sql, self._problems[self._problems_stored :])
         self._problems_stored = len(self._problems)
         self._start_batch()
-
-
-def _name(path: Path | str) -> str:
-    """A file name may hold bytes that are not text, which SQLite would refuse."""
-    return os.fsencode(path).decode(errors="backslashreplace")

@@ -8,7 +8,7 @@ from itertools import count, islice
 
 from keepsake.ingest import phrases
 from keepsake.recall import english
-from keepsake.records import Memory
+from keepsake.records import MEDIA, Memory
 from keepsake.store import memories, topics
 from keepsake.store.database import Sql
 from keepsake.store.topics import Level, Node
@@ -98,9 +98,10 @@ class Namer:
 
 def _phrases_in(memory: Memory) -> _Uses:
     uses: _Uses = {}
-    labels = "\n".join(filter(None, [memory.title, memory.place, *memory.tags]))
-    text = memory.text[:_CHARACTERS_READ]
-    if len(text) < len(memory.text):
+    title = None if memory.kind in MEDIA else memory.title
+    labels = "\n".join(filter(None, [title, memory.place, *memory.tags]))
+    text = memory.body[:_CHARACTERS_READ]
+    if len(text) < len(memory.body):
         text = text.rpartition(" ")[0] or text
     # A chat's thread is usually the names of the people in it.
     partners = [memory.author, memory.thread if memory.kind == "message" else None]

@@ -6,18 +6,17 @@ from datetime import datetime
 from pathlib import Path
 from typing import Any
 
+from keepsake import forms
 from keepsake.errors import KeepsakeError
 from keepsake.ingest.analysis import analyse
-from keepsake.records import ME, Changes, Record
-from keepsake.store import history, memories, passages
+from keepsake.records import ME, Changes, Memory, Record
+from keepsake.store import history, media, memories, meta, passages
 from keepsake.store.database import Sql
 from keepsake.store.passages import Analysis
 
 LONGEST_TYPED_TEXT = 1_000_000
 
-# Passages and vectors depend on the first fields; only the full-text index on the second.
-_ANALYSED = {"text", "title", "author", "time"}
-_LABELS = {"place", "tags", "entities", "address", "recipients"}
+_UNINDEXED = {"pinned", "trashed", "tier"}
 
 
 def add(
@@ -27,7 +26,9 @@ def add(
     noise: str | None = None,
 ) -> range:
     """Returns the new memories' numbers."""
-    numbers = memories.insert(sql, [record for record, _ in items], file, noise)
+    records = [record for record, _ in items]
+    numbers = memories.insert(sql, records, file, noise)
+    media.add(sql, zip(numbers, records, strict=True))
     passages.add(sql, ((n, *item) for n, item in zip(numbers, items, strict=True)))
     return numbers
 
@@ -66,22 +67,33 @@ def one_or_many(values: str | Path | Iterable[str | Path]) -> list[str]:
     return [str(values)] if isinstance(values, str | Path) else list(map(str, values))
 
 
+def resolved(paths: str | Path | Iterable[str | Path]) -> list[Path]:
+    return list(dict.fromkeys(Path(path).expanduser().resolve() for path in one_or_many(paths)))
+
+
 def revise(sql: Sql, number: int, values: Mapping[str, Any], actor: str, action: str) -> int | None:
     """Sets those fields that differ. Returns the history entry, if anything changed."""
     old = memories.get(sql, number)
     changed = {name: value for name, value in values.items() if _differs(getattr(old, name), value)}
     if not changed:
         return None
-    new = replace(old, **changed)
     # A new text may well be worth citing where the old one was not.
     memories.update(sql, number, changed | ({"noise": None} if "text" in changed else {}))
-    if _ANALYSED & changed.keys():
-        passages.remove(sql, number)
-        passages.add(sql, [(number, new, analyse(new))])
-    elif _LABELS & changed.keys():
-        passages.relabel(sql, number, new)
+    if changed.keys() - _UNINDEXED:
+        new, form = memories.get(sql, number), meta.form(sql)
+        # Passages and vectors depend on these; on anything else, only the full-text index does.
+        then, now = ((m.body, m.time, m.time_origin, forms.heading(m, form)) for m in (old, new))
+        if then != now:
+            reindex(sql, number, new)
+        else:
+            passages.relabel(sql, number, new)
     before = {name: getattr(old, name) for name in changed}
     return history.append(sql, actor, action, number, before, changed)
+
+
+def reindex(sql: Sql, number: int, memory: Memory) -> None:
+    passages.remove(sql, number)
+    passages.add(sql, [(number, memory, analyse(memory))])
 
 
 def edit(sql: Sql, number: int, values: Mapping[str, Any]) -> Changes:
@@ -93,6 +105,8 @@ def edit(sql: Sql, number: int, values: Mapping[str, Any]) -> Changes:
         changed["time_origin"] = "person"
     if "author" in changed:
         changed["address"] = None
+    if "place" in changed:
+        changed["latitude"] = changed["longitude"] = None
     return apply(sql, [(number, changed)], "edit", "Edited")
 
 

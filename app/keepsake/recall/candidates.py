@@ -54,6 +54,8 @@ def gather(
     found = np.concatenate(lists + by_meaning[1:])
     leaders = layout.owner[np.concatenate([ids[:_WITH_NEIGHBOURS] for ids in lists])]
     numbers = np.union1d(layout.owner[found], with_neighbours(layout, leaders))
+    if question.occasion:
+        numbers = np.union1d(numbers, [question.clue, *question.occasion.speaking[:count]])
     numbers = numbers[allowed[numbers]]
     nearby = layout.passages_of(np.unique(with_neighbours(layout, numbers)), _OPENING_PASSAGES)
     looked_at = np.union1d(found, nearby)

@@ -30,6 +30,8 @@ _MEMORY = np.dtype(
         ("trashed", np.bool_),
         ("noise", np.bool_),
         ("pinned", np.bool_),
+        # It has a place and a true time.
+        ("placed", np.bool_),
     ],
     align=True,
 )

@@ -14,14 +14,10 @@ from typing import Literal
 from dateutil.easter import easter
 from dateutil.relativedelta import relativedelta
 
+from keepsake.days import MONTH_NAMES, WEEKDAY_NAMES, describe_day
 from keepsake.recall import english
 
 Grain = Literal["day", "weekend", "week", "month", "season", "year", "stretch"]
-
-# Spelled out because `calendar.month_name` follows the locale.
-MONTHS = "January February March April May June July August September October November December"
-MONTH_NAMES = MONTHS.split()
-WEEKDAY_NAMES = ["Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday"]
 
 # Stands in for the day of a text that has none: only periods that are not relative then hold.
 UNKNOWN_DAY = date(2000, 1, 1)
@@ -64,7 +60,7 @@ _PREPOSITION = "in|during|since|until|before|after|from|between"
 # What comes round once a year.
 _YEARLY = f"(?P<name>{_MONTH}|{'|'.join([*_SEASON_STARTS, *_HOLIDAYS])})"
 _PART = "(?:(?P<part>early|mid|late|(?:beginning|start|middle|end) of)[ -])?"
-_MONTH_WORDS = {"sept", *_MONTH_NUMBERS, *MONTHS.lower().split()}
+_MONTH_WORDS = {"sept", *_MONTH_NUMBERS, *map(str.lower, MONTH_NAMES)}
 _UNIT_WORDS = {"week", "weekend", "month", "year"}
 _YEAR_WORDS = set(map(str, range(1900, 2100)))
 
@@ -108,10 +104,6 @@ def find(text: str, today: date, words: Set[str] | None = None) -> list[Period]:
                 found.append(replace(resolve(match, today), start=start, end=end))
                 taken[start:end] = b"\1" * (end - start)
     return sorted(found, key=lambda period: period.start)
-
-
-def describe_day(day: date) -> str:
-    return f"{day.day} {MONTH_NAMES[day.month - 1]} {day.year}"
 
 
 def describe(period: Period) -> str:

@@ -10,6 +10,7 @@ import numpy as np
 
 from keepsake.recall import english, periods, timeframe
 from keepsake.recall.layout import Layout
+from keepsake.recall.occasions import Gathered
 from keepsake.recall.periods import Period
 from keepsake.recall.timeframe import Landmark
 from keepsake.store import words
@@ -62,6 +63,9 @@ class Question:
     periods: list[Period]
     landmark: Landmark | None
     intents: Mask
+    # If it tells an occasion by one of its memories: that memory, and the occasion.
+    clue: int = 0
+    occasion: Gathered | None = None
 
     @property
     def wordings(self) -> list[str]:

@@ -12,6 +12,7 @@ _FEW_EXACT, _RARE_EXACT, _COMMON_EXACT = 5, 20.0, 2.0
 # More than any difference in score: what states nothing comes after everything that does.
 _NOISE = -100.0
 _ORDER = 2.0
+_OCCASION = 3.0
 _SEATS, _LAST_SEAT = 1, 8
 
 
@@ -23,7 +24,8 @@ def offsets(found: Signals, scores: Floats) -> Floats:
         + rows["pinned"] * _PINNED
         + rows["noise"] * _NOISE
         + _in_order(found, np.where(rows["noise"], -np.inf, scores))
-        + _seated(found, scores),
+        + _seated(found, scores)
+        + _of_the_occasion(found, scores),
         np.float32,
     )
 
@@ -42,6 +44,17 @@ def _seated(found: Signals, scores: Floats) -> Floats:
     offset = np.zeros(len(scores), np.float32)
     offset[seated] = np.maximum(scores[vectors.best(scores, _LAST_SEAT)[-1]] - scores[seated], 0)
     return offset
+
+
+def _of_the_occasion(found: Signals, scores: Floats) -> Floats:
+    """What belongs to the occasion comes first, and the memory that told it next to the best."""
+    occasion = found.question.occasion
+    if occasion is None:
+        return np.zeros_like(scores)
+    offset = np.isin(found.numbers, [*occasion.present, *occasion.speaking]) * _OCCASION
+    is_clue = found.numbers == found.question.clue
+    offset[is_clue] = np.maximum((scores + offset).max() - 0.01 - scores[is_clue], _OCCASION)
+    return np.asarray(offset, np.float32)
 
 
 def _in_order(found: Signals, scores: Floats) -> Floats:

@@ -8,7 +8,16 @@ from datetime import date
 import numpy as np
 
 from keepsake.models import Embedder, Reranker
-from keepsake.recall import candidates, closeness, ranking, review, rules, spelling
+from keepsake.recall import (
+    candidates,
+    closeness,
+    clues,
+    occasions,
+    ranking,
+    review,
+    rules,
+    spelling,
+)
 from keepsake.recall.closeness import Wordings
 from keepsake.recall.layout import Layout
 from keepsake.recall.matching import Matches
@@ -26,6 +35,9 @@ from keepsake.store.vectors import ExactIndex, Floats, Ids, Mask
 # Up to here exact search is as quick as Chroma, whose graph can miss an unusual memory.
 _EXACT_UP_TO = 20_000
 _ROUTED = 30
+# How much of a clue a memory must hold to be taken for it.
+_CLUE_COVERED = 0.4
+_CHARACTERS_FOR_A_CLUE = 500
 
 
 @dataclass(frozen=True, slots=True)
@@ -79,7 +91,14 @@ class Recall:
         allowed = _allowed(sql, layout, query)
         if not allowed.any() or not query.text.strip():
             return None
-        question = self._dated(sql, understand(query.text, layout, query.today), layout, query)
+        question = self._on_occasion(sql, layout, query) or self._dated(
+            sql, understand(query.text, layout, query.today), layout, query
+        )
+        return self._signals_for(sql, question, layout, allowed, query)
+
+    def _signals_for(
+        self, sql: Sql, question: Question, layout: Layout, allowed: Mask, query: Query
+    ) -> Signals | None:
         matches = Matches(question, spelling.look_up(sql, question, query.as_typed), layout)
         count = max(query.count, candidates.PER_SIGNAL)
         if not query.embedder or not vectors.exist(sql, query.embedder.name):
@@ -93,6 +112,29 @@ class Recall:
         if found and len(found.candidates.embedded):
             found.add(closeness.columns(found, wordings, route))
         return found
+
+    def _on_occasion(self, sql: Sql, layout: Layout, query: Query) -> Question | None:
+        """Turns "the trip with the lighthouse photo" into that trip's town, days and memories."""
+        clue = None if query.as_typed else clues.find(query.text[:_CHARACTERS_FOR_A_CLUE])
+        if clue is None or not (placed := layout.live & layout.memory["placed"]).any():
+            return None
+        thing = understand(clue.thing, layout, query.today)
+        found = self._signals_for(sql, thing, layout, placed, query)
+        if not found or not (holds := found.columns["covered"] >= _CLUE_COVERED).any():
+            return None
+        scores = _first_look(found, self._rankers or ranking.shipped())
+        number = int(found.numbers[holds][scores[holds].argmax()])
+        occasion = occasions.around(sql, number, clue.one_day)
+        if occasion is None:
+            return None
+        question = understand(f"{clue.rest} in {occasion.place}", layout, query.today)
+        return replace(
+            question,
+            periods=[occasion.period],
+            is_exact=np.zeros_like(question.is_exact),
+            clue=number,
+            occasion=occasion,
+        )
 
     def _dated(self, sql: Sql, question: Question, layout: Layout, query: Query) -> Question:
         """Turns "before the move" into days, if a memory that names the move can be found."""
@@ -143,7 +185,8 @@ def _first_look(found: Signals, rankers: Mapping[Depth, Ranker]) -> Floats:
 def reviewed(sql: Sql, found: Signals, scores: Floats, reranker: Reranker) -> dict[str, Floats]:
     """Has the reranker read the best candidates, and returns the signals of the second look."""
     best = vectors.best(scores + rules.offsets(found, scores), review.RERANKED)
-    texts = [passage_for_model(h.memory, h.start, h.end) for h in _hits(sql, found, best, scores)]
+    hits, form = _hits(sql, found, best, scores), meta.form(sql)
+    texts = [passage_for_model(hit.memory, hit.start, hit.end, form) for hit in hits]
     return review.columns(found, scores, best, reranker.score(found.question.text, texts))
 
 
@@ -173,7 +216,7 @@ def _hits(sql: Sql, found: Signals, positions: Ids, scores: Floats) -> list[Hit]
     spans = passages.spans(sql, passage_ids)
     owners = memories.by_number(sql, [number for number, _, _ in spans.values()])
     return [
-        Hit(owners[spans[passage][0]], *spans[passage][1:], score)
+        Hit(owners[span[0]], *span[1:], score, is_clue=span[0] == found.question.clue)
         for passage, score in zip(passage_ids, scores[positions].tolist(), strict=True)
-        if passage in spans
+        if (span := spans.get(passage))
     ]

@@ -70,7 +70,7 @@ def turns(sql: Sql, conversation: str, last: int = -1) -> list[Turn]:
         if edited or memory.trashed:
             outdated.add(turn)
         # After an edit the old offsets would point at the wrong words.
-        citations[turn].append(Hit(memory, *((0, len(memory.text)) if edited else (start, end))))
+        citations[turn].append(Hit(memory, *((0, len(memory.body)) if edited else (start, end))))
     return [
         Turn(
             datetime.fromisoformat(time),
@@ -119,4 +119,4 @@ def delete(sql: Sql, conversation: str) -> list[int]:
 
 
 def _digest(hasher: meta.Hasher, memory: Memory) -> bytes:
-    return hasher(memory.text, memory.author, memories.to_column(memory.time))
+    return hasher(memory.body, memory.author, memories.to_column(memory.time))

@@ -1,21 +1,47 @@
 """The record of imports: what the person chose, the files in it, and what went wrong."""
 
 import json
+import os
 from collections.abc import Iterable
 from datetime import datetime
 from pathlib import Path
 
-from keepsake.records import Problem, Source
+from keepsake.records import DateOrder, Problem, Source
 from keepsake.store import meta
 from keepsake.store.database import Sql
 from keepsake.store.listing import under
 
 
+def name(path: Path | str) -> str:
+    """A file name may hold bytes that are not text, which SQLite would refuse."""
+    return os.fsencode(path).decode(errors="backslashreplace")
+
+
 def note_source(sql: Sql, path: str, *, finished: bool) -> None:
     sql.execute(
-        "INSERT OR REPLACE INTO sources (path, imported, finished) VALUES (?, ?, ?)",
+        "INSERT INTO sources (path, imported, finished) VALUES (?1, ?2, ?3) "
+        "ON CONFLICT DO UPDATE SET imported = ?2, finished = ?3",
         [path, datetime.now().astimezone().isoformat(), finished],
     )
+
+
+def is_part(sql: Sql, path: str) -> bool:
+    """Whether it lies inside a source."""
+    query = "SELECT 1 FROM sources WHERE path IN (SELECT value FROM json_each(?))"
+    return bool(sql.execute(query, [json.dumps([*map(str, Path(path).parents)])]).fetchall())
+
+
+def note_watched(sql: Sql, path: str, watched: bool) -> bool:
+    """Whether it is watched now, or was until now."""
+    was_watched = path in watched_paths(sql)
+    if watched and not was_watched:
+        note_source(sql, path, finished=False)
+    sql.execute("UPDATE sources SET watched = ? WHERE path = ?", [watched, path])
+    return watched or was_watched
+
+
+def watched_paths(sql: Sql) -> list[str]:
+    return [path for (path,) in sql.execute("SELECT path FROM sources WHERE watched")]
 
 
 def sources(sql: Sql) -> list[Source]:
@@ -23,7 +49,10 @@ def sources(sql: Sql) -> list[Source]:
         clause, bounds = under("path", path)
         return int(sql.execute(f"SELECT count(*) FROM {query} {clause}", bounds).fetchone()[0])
 
-    rows = sql.execute("SELECT path, imported, finished FROM sources ORDER BY id DESC").fetchall()
+    rows = sql.execute(
+        "SELECT path, imported, finished, watched FROM sources "
+        "ORDER BY unixepoch(imported, 'subsec') DESC, id DESC"
+    ).fetchall()
     return [
         Source(
             path,
@@ -32,10 +61,12 @@ def sources(sql: Sql) -> list[Source]:
             is_folder=Path(path).is_dir(),
             files=count("files WHERE records AND", path),
             memories=count("files JOIN memories ON file = files.id WHERE", path),
-            errors=count("problems WHERE NOT skipped AND", path),
+            errors=count("all_problems WHERE NOT skipped AND", path),
             skipped=count("problems WHERE skipped AND", path),
+            watched=bool(watched),
+            missing=not Path(path).exists(),
         )
-        for path, imported, finished in rows
+        for path, imported, finished, watched in rows
     ]
 
 
@@ -48,10 +79,14 @@ def note_read(sql: Sql, file: int, records: int, stamp: str | None) -> None:
     sql.execute("UPDATE files SET records = ?, stamp = ? WHERE id = ?", [records, stamp, file])
 
 
-def records_if_unchanged(sql: Sql, path: str, stamp: str) -> int | None:
-    query = "SELECT records FROM files WHERE path = ? AND stamp = ?"
-    row = sql.execute(query, [path, stamp]).fetchone()
-    return int(row[0]) if row else None
+def note_date_order(sql: Sql, file: int, order: DateOrder) -> None:
+    sql.execute("UPDATE files SET date_order = ? WHERE id = ?", [order, file])
+
+
+def last_reading(sql: Sql, path: str) -> tuple[str | None, int, DateOrder | None]:
+    """The file's stamp and number of records then, and what the person said of its dates."""
+    query = "SELECT stamp, records, date_order FROM files WHERE path = ?"
+    return sql.execute(query, [path]).fetchone() or (None, 0, None)
 
 
 def clear_problems(sql: Sql, path: str) -> None:
@@ -61,19 +96,19 @@ def clear_problems(sql: Sql, path: str) -> None:
 
 def add_problems(sql: Sql, problems: Iterable[Problem]) -> None:
     sql.conn.executemany(
-        "INSERT INTO problems VALUES (?, ?, ?, ?)",
-        [(problem.file, problem.where, problem.cause, problem.skipped) for problem in problems],
+        "INSERT INTO problems VALUES (?, ?, ?, ?, ?)",
+        [(p.file, p.where, p.cause, p.skipped, p.needs_date_order) for p in problems],
     )
 
 
 def problems(sql: Sql, path: str) -> list[Problem]:
     clause, bounds = under("path", path)
     rows = sql.execute(
-        f"SELECT path, cause, position, skipped FROM problems WHERE {clause} "
-        "ORDER BY skipped, rowid",
+        "SELECT path, cause, position, skipped, needs_date_order "
+        f"FROM all_problems WHERE {clause} ORDER BY skipped, turn",
         bounds,
     )
-    return [Problem(file, cause, where, bool(skipped)) for file, cause, where, skipped in rows]
+    return [Problem(file, cause, where, *map(bool, flags)) for file, cause, where, *flags in rows]
 
 
 def versions_seen(sql: Sql, identities: Iterable[bytes]) -> dict[bytes, dict[bytes, int | None]]:

@@ -23,6 +23,15 @@ def numbers(sql: Sql, where: Filter) -> list[int]:
     return _column(sql, "number", where)
 
 
+def in_order(sql: Sql, numbers: list[int]) -> list[str]:
+    """Their ids, oldest first."""
+    rows = sql.execute(
+        "SELECT id FROM memories WHERE number IN (SELECT value FROM json_each(?)) ORDER BY instant",
+        [json.dumps(numbers)],
+    )
+    return [memory_id for (memory_id,) in rows]
+
+
 def count(sql: Sql, where: Filter) -> int:
     condition, parameters = _condition(sql, where)
     query = f"SELECT count(*) FROM memories WHERE {condition}"

@@ -11,6 +11,7 @@ from datetime import datetime
 from operator import attrgetter
 from typing import Any
 
+from keepsake import forms
 from keepsake.errors import NotFound
 from keepsake.records import Memory, Record
 from keepsake.store import meta
@@ -19,7 +20,7 @@ from keepsake.store.database import Sql
 _FIELDS = tuple(field.name for field in fields(Memory))
 _LISTS = ("recipients", "entities", "tags", "edited")
 _FLAGS = ("pinned", "trashed")
-RECORD_FIELDS = tuple(field.name for field in fields(Record) if field.name in _FIELDS)
+RECORD_FIELDS = tuple(name for name in _FIELDS if hasattr(Record, name))
 
 _record_values = attrgetter(*RECORD_FIELDS)
 
@@ -102,4 +103,4 @@ def _select(sql: Sql, column: str, values: Sequence[int | str]) -> dict[int, Mem
     rows = sql.execute(
         f"{_SELECT} WHERE {column} IN (SELECT value FROM json_each(?))", [json.dumps(values)]
     )
-    return {number: Memory(*map(from_column, _FIELDS, row)) for number, *row in rows}
+    return {n: forms.completed(Memory(*map(from_column, _FIELDS, row))) for n, *row in rows}

@@ -4,6 +4,7 @@ import hashlib
 import json
 from typing import Any
 
+from keepsake.records import Form
 from keepsake.store.database import Sql
 
 
@@ -24,6 +25,11 @@ def revision(sql: Sql) -> int:
 def next_revision(sql: Sql) -> int:
     sql.execute("UPDATE meta SET value = value + 1 WHERE key = 'revision'")
     return revision(sql)
+
+
+def form(sql: Sql) -> Form:
+    chosen: Form = get(sql, "form") or "schema"
+    return chosen
 
 
 class Hasher:

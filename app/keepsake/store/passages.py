@@ -6,8 +6,9 @@ from collections.abc import Iterable, Sequence
 from datetime import date
 from typing import Any, NamedTuple
 
-from keepsake.records import Memory, Record
-from keepsake.store import memories, words
+from keepsake import forms
+from keepsake.records import Form, Memory, Record
+from keepsake.store import memories, meta, words
 from keepsake.store.database import Sql
 
 
@@ -39,15 +40,15 @@ class Analysis(NamedTuple):
 
 def add(sql: Sql, items: Iterable[tuple[int, Record | Memory, Analysis]]) -> None:
     """Stores and indexes the passages of numbered memories, and queues them for the embedder."""
-    last = memories.last_id(sql, "passages")
+    last, form = memories.last_id(sql, "passages"), meta.form(sql)
     rows: list[tuple[int, ...]] = []
     texts, days = [], []
     for number, memory, analysis in items:
-        labels = _labels(memory)
+        body, labels = memory.body, _labels(memory, form)
         for piece in analysis.pieces:
             passage = last + len(rows) + 1
             rows.append((passage, number, *piece))
-            texts.append((passage, memory.text[piece.start : piece.end], *labels))
+            texts.append((passage, body[piece.start : piece.end], *labels))
         days += [(number, first.isoformat(), end.isoformat()) for first, end in analysis.days]
     sql.conn.executemany(
         "INSERT INTO passages (id, memory, start, end, traits) VALUES (?, ?, ?, ?, ?)", rows
@@ -65,8 +66,8 @@ def remove(sql: Sql, number: int) -> None:
 def relabel(sql: Sql, number: int, memory: Memory) -> None:
     """Indexes changed tags and the like, and keeps the vectors."""
     rows = sql.execute("SELECT id, start, end FROM passages WHERE memory = ?", [number]).fetchall()
-    labels = _labels(memory)
-    words.add(sql, [(passage, memory.text[start:end], *labels) for passage, start, end in rows])
+    body, labels = memory.body, _labels(memory, meta.form(sql))
+    words.add(sql, [(passage, body[start:end], *labels) for passage, start, end in rows])
 
 
 def spans(sql: Sql, ids: Sequence[int]) -> dict[int, tuple[int, int, int]]:
@@ -84,7 +85,8 @@ def changed_since(sql: Sql, revision: int) -> Iterable[tuple[Any, ...]]:
         """
         SELECT kind, author, address, coalesce('t' || thread, 'f' || file),
                passages.id, number, end - start, traits, instant,
-               unixepoch(substr(time, 1, 10)) / 86400, trashed, noise NOT NULL, pinned
+               unixepoch(substr(time, 1, 10)) / 86400, trashed, noise NOT NULL, pinned,
+               place NOT NULL AND time NOT NULL AND time_origin != 'file'
         FROM memories INDEXED BY memories_by_revision JOIN passages ON memory = number
         WHERE revision > ?
         """,
@@ -105,7 +107,6 @@ def mentioning(sql: Sql, first: date, last: date, longest_days: int) -> list[int
     return [number for (number,) in rows]
 
 
-def _labels(memory: Record | Memory) -> tuple[str, str]:
-    about = (memory.title, memory.place, *memory.tags, *memory.entities)
+def _labels(memory: Record | Memory, form: Form) -> tuple[str, str]:
     people = (memory.author, memory.address, *memory.recipients)
-    return "\n".join(filter(None, about)), "\n".join(filter(None, people))
+    return forms.labels(memory, form), "\n".join(filter(None, people))

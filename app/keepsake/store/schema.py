@@ -20,7 +20,8 @@ CREATE TABLE sources (
     id INTEGER PRIMARY KEY,
     path TEXT NOT NULL UNIQUE,
     imported TEXT NOT NULL,
-    finished INTEGER NOT NULL
+    finished INTEGER NOT NULL,
+    watched INTEGER NOT NULL DEFAULT 0
 );
 
 CREATE TABLE files (
@@ -28,14 +29,16 @@ CREATE TABLE files (
     path TEXT NOT NULL UNIQUE,
     -- Size and modification time when it was last read to its end.
     stamp TEXT,
-    records INTEGER NOT NULL DEFAULT 0
+    records INTEGER NOT NULL DEFAULT 0,
+    date_order TEXT
 );
 
 CREATE TABLE problems (
     path TEXT NOT NULL,
     position TEXT,
     cause TEXT NOT NULL,
-    skipped INTEGER NOT NULL
+    skipped INTEGER NOT NULL,
+    needs_date_order INTEGER NOT NULL
 );
 
 CREATE INDEX problems_by_path ON problems (path);
@@ -66,9 +69,12 @@ CREATE TABLE memories (
     recipients TEXT NOT NULL DEFAULT '[]',
     title TEXT,
     place TEXT,
+    latitude REAL,
+    longitude REAL,
     entities TEXT NOT NULL DEFAULT '[]',
     tags TEXT NOT NULL DEFAULT '[]',
-    caption TEXT,
+    -- These two, like the entities, are worked out from the text where they are not given.
+    summary TEXT,
     description TEXT,
     ocr TEXT,
     text TEXT NOT NULL
@@ -80,6 +86,8 @@ CREATE INDEX memories_by_revision ON memories (revision);
 
 CREATE INDEX memories_by_file ON memories (file);
 
+CREATE INDEX placed_memories ON memories (instant) WHERE place NOT NULL;
+
 -- Keyed hashes of every record ever imported. A row whose memory is gone is its tombstone.
 CREATE TABLE import_keys (
     identity BLOB NOT NULL,
@@ -90,10 +98,45 @@ CREATE TABLE import_keys (
 
 CREATE INDEX import_keys_by_memory ON import_keys (memory);
 
-CREATE TABLE thumbnails (
+CREATE TABLE media (
     memory INTEGER PRIMARY KEY REFERENCES memories (number) ON DELETE CASCADE,
-    image BLOB NOT NULL
+    fingerprint TEXT,
+    stages TEXT NOT NULL,
+    thumbnail BLOB,
+    -- An attachment, which has no file of its own.
+    content BLOB
 );
+
+CREATE TABLE pending (
+    memory INTEGER NOT NULL REFERENCES media (memory) ON DELETE CASCADE,
+    stage TEXT NOT NULL,
+    step INTEGER NOT NULL,
+    instant REAL,
+    attempts INTEGER NOT NULL DEFAULT 0,
+    away INTEGER NOT NULL DEFAULT 0,
+    failure TEXT,
+    draft TEXT NOT NULL DEFAULT '[]',
+    PRIMARY KEY (memory, stage)
+);
+
+CREATE INDEX pending_in_order ON pending (instant DESC, memory DESC, step)
+WHERE NOT away AND failure IS NULL;
+
+CREATE INDEX failures ON pending (memory) WHERE failure NOT NULL;
+
+-- A recording is kept, so that its citations can be played.
+CREATE TRIGGER last_stage_done AFTER DELETE ON pending
+WHEN NOT EXISTS (SELECT 1 FROM pending WHERE memory = old.memory)
+BEGIN
+    UPDATE media SET content = NULL, stages = '[]'
+    WHERE memory = old.memory AND content NOT NULL AND stages NOT LIKE '%speech%';
+END;
+
+CREATE VIEW all_problems (path, position, cause, skipped, needs_date_order, turn) AS
+    SELECT *, rowid FROM problems
+    UNION ALL SELECT path, title, failure, 0, 0, 0
+    FROM pending CROSS JOIN memories ON number = memory JOIN files ON files.id = file
+    WHERE failure NOT NULL;
 
 CREATE TABLE mentioned_days (
     memory INTEGER NOT NULL REFERENCES memories (number) ON DELETE CASCADE,
@@ -109,8 +152,6 @@ CREATE TABLE passages (
     memory INTEGER NOT NULL REFERENCES memories (number) ON DELETE CASCADE,
     start INTEGER NOT NULL,
     end INTEGER NOT NULL,
-    page INTEGER,
-    second REAL,
     traits INTEGER NOT NULL
 );
 

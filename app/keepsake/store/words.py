@@ -70,6 +70,23 @@ def uses(sql: Sql, terms: Iterable[str], prefixes: Iterable[str] = ()) -> Uses:
     return Uses(passage, column, position)
 
 
+def memories_naming(sql: Sql, phrases: Sequence[str]) -> list[int]:
+    """The memories that hold any of the phrases, without the trash and what states nothing."""
+    passages: set[int] = set()
+    for first, *rest in filter(None, terms_of(phrases)):
+        found = uses(sql, [first])
+        whole = np.ones(len(found.position), np.bool_)
+        for distance, term in enumerate(rest, 1):
+            whole &= np.isin(found.position + distance, uses(sql, [term]).position)
+        passages.update(found.passage[whole].tolist())
+    rows = sql.execute(
+        "SELECT DISTINCT number FROM passages JOIN memories ON number = memory "
+        "WHERE passages.id IN (SELECT value FROM json_each(?)) AND NOT +trashed AND noise IS NULL",
+        [json.dumps(list(passages))],
+    )
+    return [number for (number,) in rows]
+
+
 def used(sql: Sql, terms: Iterable[str]) -> list[str]:
     """Those of the terms that occur at all."""
     rows = sql.execute(
