@@ -22,10 +22,15 @@ Object = dict[str, Any]
 _Events = Iterator[tuple[str, Any]]
 
 _CHUNK = 64 * 1024
+_PLAIN = frozenset({"string", "null", "boolean"})
 _LONGEST_PATH = 500
 _OPENING = re.compile(rb"[\s\0\xef\xbb\xbf\xfe\xff]*[\[{]")
 # An escaped backslash, a whole surrogate pair, or (captured) half of one.
 _SURROGATE = re.compile(r"\\(?:\\|u[dD](?:[89abAB]..\\u[dD][c-fC-F]..|([89a-fA-F]..)))")
+# Much quicker to search for, but fooled by an escaped backslash.
+_LIKELY_HALF = re.compile(
+    r"\\u[dD](?:[89abAB]..(?!\\u[dD][c-fC-F])|[c-fC-F](?<![^\\]\\u[dD][89abAB]..\\u[dD].))"
+)
 _PAIR_LENGTH = len(r"\ud83d\ude00")
 
 
@@ -104,6 +109,8 @@ class _Source:
 
 def _whole_characters(text: str) -> str:
     """Services cut text in the middle of an emoji, and ijson gives up on the file at the half."""
+    if not _LIKELY_HALF.search(text):
+        return text
     return _SURROGATE.sub(lambda match: "\ufffd" if match[1] else match[0], text)
 
 
@@ -145,8 +152,8 @@ def _build(events: _Events, event: str, value: Any, depth: int = 0) -> Any:
             if event == "end_map":
                 break
             event, value = next(events)
-            # Most values are strings, and a call for each would double the time.
-            fields[key] = value if event == "string" else _build(events, event, value, depth + 1)
+            # A call for each plain value would double the time.
+            fields[key] = value if event in _PLAIN else _build(events, event, value, depth + 1)
         return fields
     if event == "start_array":
         members = []

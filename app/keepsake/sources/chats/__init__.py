@@ -1,0 +1,1 @@
+"""Chat exports, one record to a message."""
