@@ -2,8 +2,11 @@
 
 import re
 import reprlib
-from datetime import datetime
+from collections.abc import Iterable
+from contextlib import suppress
+from datetime import datetime, timedelta
 
+from keepsake.records import DateOrder
 from keepsake.sources.file import Unreadable
 
 _FIX = "Write it year first, as in 2023-05-08 or 2023-05-08 13:56."
@@ -13,25 +16,80 @@ _EPOCH = re.compile(r"(\d{9,10})((?:\d{3}){0,3})(?:\.(\d+))?")
 # dateutil reads "GMT+2" the POSIX way, as two hours behind; people mean two hours ahead.
 _ZONE_LABEL = re.compile(r"(?:GMT|UTC)(?=[+-]\d)|\([\w ]+\)$")
 _YEAR_FIRST = re.compile(r"\d{4}\D")
+_YEAR_LAST = re.compile(
+    r"(?:[^\W\d]+\.?,? )?(\d\d?)[-/.] ?(\d\d?)[-/.] ?(\d{4}|\d\d)(?!\d),?(.*)", re.DOTALL
+)
+_CLOCK = re.compile(r"\s+(\d\d?)(:\d\d(?::\d\d)?)\s*(?:([ap])m)?", re.IGNORECASE)
 _SHORT_NUMERIC = re.compile(r"\d\d[-/.]\d\d?[-/.]\d\d?(?!\d)|\d{6}$")
 # dateutil fills what is missing from a default, so two defaults reveal an incomplete date.
 _DEFAULTS = (datetime(2000, 1, 1), datetime(2004, 3, 3))
 _MAX_LENGTH = 100
+# A two-digit year is read as the latest one that is no further ahead than this.
+_YEARS_AHEAD = 10
 
 
 class AmbiguousDate(Unreadable):
     """The spelling fits more than one day."""
 
+    def __init__(self, doubt: str) -> None:
+        super().__init__(f"{doubt} {_FIX}")
+        # The message without the advice, for where the person can give the order instead.
+        self.doubt = doubt
 
-def parse_time(spelling: str) -> datetime:
-    """Return the wall-clock time, aware only if the spelling has an offset."""
+
+def parse_time(spelling: str, order: DateOrder | None = None) -> datetime:
+    """Return the wall-clock time, aware only if the spelling has an offset.
+
+    `order` settles a date such as 03/04/2023. One that can be read only the other way still is.
+    """
     spelling = spelling.strip()
+    if order and (numeric := _YEAR_LAST.match(spelling)):
+        with suppress(Unreadable):
+            return parse_time(_year_first(numeric, order))
     try:
         if spelling[4:5] != "-" and (time := _from_digits(spelling)):
             return time
         return datetime.fromisoformat(spelling)
     except ValueError:
         return _from_words(spelling)
+
+
+def date_order(spellings: Iterable[str]) -> DateOrder | None:
+    """The order that dates from one source share, or None if they do not show it or disagree."""
+    firsts, seconds, years = set(), set(), set()
+    for numeric in filter(None, map(_YEAR_LAST.match, spellings)):
+        firsts.add(int(numeric[1]))
+        seconds.add(int(numeric[2]))
+        years.add(int(numeric[3]))
+    day_first, month_first = (any(12 < n <= 31 for n in field) for field in (firsts, seconds))
+    if day_first == month_first:
+        return None
+    if month_first:
+        return "month-first"
+    # 23-05-08 may start with its year. Days vary more than years do.
+    return "day-first" if max(years) > 31 or len(firsts) > len(years) else None
+
+
+def on_this_clock(time: datetime) -> datetime:
+    """Move a UTC time, which says nothing of where it happened, to this computer's zone."""
+    # Midnight is how programs write a bare day, and the far years are placeholders.
+    is_day = time.time() == datetime.min.time()
+    if time.utcoffset() == timedelta() and not is_day and 1970 < time.year < 3000:
+        return time.astimezone()
+    return time
+
+
+def _year_first(numeric: re.Match[str], order: DateOrder) -> str:
+    first, second, year, rest = numeric.groups()
+    day, month = (first, second) if order == "day-first" else (second, first)
+    if len(year) == 2:
+        latest = datetime.now().year + _YEARS_AHEAD
+        year = str(latest - (latest - int(year)) % 100)
+    # In ISO's spelling, the time is read without dateutil, which is many times slower.
+    if (clock := _CLOCK.fullmatch(rest)) and not (clock[3] and int(clock[1]) > 12):
+        hour = int(clock[1]) % 12 + 12 * (clock[3] in "pP") if clock[3] else int(clock[1])
+        rest = f" {hour:02}{clock[2]}"
+    return f"{year}-{month:0>2}-{day:0>2}{rest}"
 
 
 def _from_digits(spelling: str) -> datetime | None:
@@ -50,7 +108,7 @@ def _from_words(spelling: str) -> datetime:
         raise Unreadable(f"{shown} is not a date with a day, month and year. {_FIX}")
     days = sorted({reading.date().isoformat() for reading in readings})
     if len(days) > 1:
-        raise AmbiguousDate(f"The date {shown} could be {' or '.join(days)}. {_FIX}")
+        raise AmbiguousDate(f"The date {shown} could be {' or '.join(days)}.")
     return readings[0]
 
 
