@@ -1,0 +1,1 @@
+"""Readers for PDF, Word, saved web pages and tables."""

@@ -1,0 +1,103 @@
+"""Saved web pages and other HTML files, each one document."""
+
+import re
+from collections.abc import Iterator
+from itertools import accumulate
+from typing import TYPE_CHECKING
+
+from keepsake.records import Problem, Record
+from keepsake.sources.documents import article
+from keepsake.sources.documents.document import dated_by_name, stated_time
+from keepsake.sources.file import MEGABYTE, File, LeftOut, Unreadable, problem
+from keepsake.sources.html import html_to_text
+
+if TYPE_CHECKING:
+    from selectolax.lexbor import LexborHTMLParser as Page
+
+MAX_PAGE_BYTES = 128 * MEGABYTE
+MAX_TAGS = 4_000_000
+MAX_DEPTH = 5000
+
+SUFFIXES = {".html", ".htm", ".xhtml"}
+_OPENING = re.compile(
+    rb"(?:\xef\xbb\xbf)?(?:\s|<\?xml[^>]*>|<!--.*?-->)*+<(?:!doctype\s+html|html[\s>])",
+    re.IGNORECASE | re.DOTALL,
+)
+# Best first. Each names the day of publication: a date in the text could be about anything.
+_DATE_NAMES = (
+    *("article:published_time", "datepublished", "citation_publication_date", "citation_date"),
+    *("dc.date.issued", "dcterms.issued", "dcterms.created", "dc.date", "dcterms.date"),
+    *("pubdate", "publishdate", "publish-date", "publish_date", "date", "created"),
+)
+_LINKED_DATA_DATE = re.compile(r'"datePublished"\s*:\s*"([^"]+)"')
+_MARKED_DATES = "[itemprop~=datePublished], time[pubdate], time.published, .dt-published"
+# Each must start a line, or a page without white space has its words run together.
+_OTHER_BLOCKS = (
+    "article, main, header, footer, aside, nav, address, caption, figcaption, summary, legend, "
+    "center, option, button"
+)
+_CONTAINER_TAG = re.compile(
+    rb"<(/?)(?:div|span|section|article|main|header|footer|aside|nav|[uod]l|table|blockquote)[\s>]",
+    re.IGNORECASE,
+)
+_GARBLED = (
+    "Some letters could not be read: the page names no encoding, or the wrong one. "
+    "Save it from a browser that shows it correctly, and import it again."
+)
+
+
+def recognises(file: File) -> bool:
+    return file.suffix in SUFFIXES or bool(_OPENING.match(file.head))
+
+
+def read(file: File) -> Iterator[Record | Problem]:
+    page = parsed(file)
+    title = _title(page) or file.path.stem
+    time = stated_time(*_dates(page))
+    for block in page.css(_OTHER_BLOCKS):
+        block.insert_before(page.create_node("div"))
+        block.insert_after(page.create_node("div"))
+    text = html_to_text(article.without_surroundings(page))
+    if not text:
+        raise LeftOut("The page has no text.")
+    if "\ufffd" in text and "\ufffd".encode() not in file.contents(MAX_PAGE_BYTES):
+        yield problem(file.path, Unreadable(_GARBLED))
+    document = Record(text, kind="document", time=time, title=title, whole_file=True)
+    yield from dated_by_name(document, file)
+
+
+def parsed(file: File) -> "Page":
+    from selectolax.lexbor import LexborHTMLParser
+
+    data = file.contents(MAX_PAGE_BYTES)
+    tags = data.count(b"<")
+    if tags > MAX_TAGS:
+        raise Unreadable(f"The page has more than the limit of {MAX_TAGS:,} tags.")
+    # Parsing takes time with the square of the depth, so that is judged beforehand.
+    if tags > MAX_DEPTH and _depth(data) > MAX_DEPTH:
+        raise Unreadable(f"The page is nested deeper than the limit of {MAX_DEPTH:,} levels.")
+    return LexborHTMLParser(data, encoding=True)
+
+
+def _depth(data: bytes) -> int:
+    steps = (-1 if closes else 1 for closes in _CONTAINER_TAG.findall(data))
+    return max(accumulate(steps), default=0)
+
+
+def _title(page: "Page") -> str:
+    nodes = (page.css_first(selector) for selector in ("title:not(svg *)", "h1"))
+    return next(filter(None, (" ".join(node.text().split()) for node in nodes if node)), "")
+
+
+def _dates(page: "Page") -> list[str]:
+    named = {}
+    for meta in reversed(page.tags("meta")):
+        get = meta.attrs.sget
+        named[(get("property") or get("name") or get("itemprop")).lower()] = get("content")
+    dates = [named[name] for name in _DATE_NAMES if name in named]
+    for script in page.css('script[type="application/ld+json"]'):
+        dates += _LINKED_DATA_DATE.findall(script.text())[:1]
+    marked = page.css(_MARKED_DATES) or page.css("article header time, time.entry-date")
+    for node in marked[:1]:
+        dates.append(node.attrs.sget("datetime") or node.attrs.sget("content") or node.text())
+    return dates
