@@ -66,7 +66,8 @@ def _write_contacts(folder: Path, count: int) -> Path:
 def _parse_contacts(path: Path) -> object:
     from icalendar.parser import Contentlines
 
-    return [line.parts() for line in Contentlines.from_ical(path.read_bytes()) if line]
+    lines = Contentlines.from_ical(path.read_bytes())  # type: ignore[no-untyped-call]
+    return [line.parts() for line in lines if line]
 
 
 def _write_journal(folder: Path, count: int) -> Path:
@@ -150,9 +151,9 @@ def _parse_notebook(path: Path) -> None:
 
     for _, element in iterparse(path):
         if element.tag == "content":
-            LexborHTMLParser(element.text).text()
+            LexborHTMLParser(element.text or "").text()
         elif element.tag == "data":
-            base64.b64decode(element.text)
+            base64.b64decode(element.text or "")
         elif element.tag == "note":
             element.clear()
 

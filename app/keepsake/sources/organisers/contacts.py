@@ -59,7 +59,7 @@ def _contact(card: Component) -> Record:
 
 def _name_from_parts(card: Component) -> str:
     line = card.first("N")
-    family, given, middle, prefix, suffix, *_ = [*(line.items(";") if line else ()), *[""] * 5]
+    family, given, middle, prefix, suffix, *_ = [*(line.items(";") if line else []), *[""] * 5]
     return " ".join(filter(None, (prefix, given, middle, family, suffix)))
 
 
@@ -70,7 +70,7 @@ def _details(card: Component) -> Iterator[tuple[str, str]]:
     own_labels = {line.group: _own_label(line) for line in card.all("X-ABLABEL") if line.group}
     for line in card.all(*filter(card.lines.__contains__, _FIELDS)):
         label, spell = _FIELDS[line.name]
-        if kind := own_labels.get(line.group) or _types(line):
+        if kind := own_labels.get(line.group or "") or _types(line):
             label = kind[0].upper() + kind[1:] if label in _VAGUE else f"{label} ({kind})"
         yield label, spell(line)
     yield from map(_android_detail, card.all("X-ANDROID-CUSTOM"))

@@ -87,10 +87,8 @@ class Component:
 
 def begins(file: File, name: str, suffixes: Collection[str]) -> bool:
     """Other text may come first only in a file that is named for the format."""
-    start = opening(file).upper()
-    return (
-        f"BEGIN:{name}" in start if file.suffix in suffixes else start.startswith(f"BEGIN:{name}")
-    )
+    mark, start = f"BEGIN:{name}", opening(file)
+    return mark in (start if file.suffix in suffixes else start[: len(mark)]).upper()
 
 
 def components(file: File, names: Collection[str]) -> Iterator[Component]:

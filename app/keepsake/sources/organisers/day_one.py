@@ -3,7 +3,6 @@
 import json
 import re
 from collections.abc import Iterator
-from dataclasses import replace
 from datetime import datetime
 
 from keepsake.records import ME, Problem, Record
@@ -18,7 +17,7 @@ _SIGNS = {f"entries.item.{key}" for key in ("creationDate", "creationDevice", "r
 _EMPTY_JOURNAL = {"metadata", "metadata.version", "entries"}
 _MOMENT = re.compile(r"!\[([^\[\]]*+)\]\(dayone-moment:[^()]*+\)")
 _ESCAPE = re.compile(r"\\([!-/:-@\[-`{-~])")
-_GAP = re.compile(r"\n{3,}")
+_GAP = re.compile(r"\n\n\n+")
 _MEDIA = {"photos": "photo", "videos": "video", "audios": "recording", "pdfAttachments": "PDF"}
 _LONGEST_TITLE = 80
 
@@ -34,39 +33,37 @@ def read(file: File) -> Iterator[Record | Problem]:
     for number, entry in enumerate(items(file, "entries.item"), 1):
         where = f"entry {number}"
         try:
-            record = _record(entry)
+            location = entry.get("location") or {}
+            position = whereabouts.position(location.get("latitude"), location.get("longitude"))
+            time = None
             try:
-                record = replace(record, time=_time(entry, record.position))
+                time = _time(entry, position)
             except Unreadable as error:
                 yield problem(file.path, undated(error), where)
-            yield record
+            yield _record(entry, time, position)
         except (Unreadable, TypeError, AttributeError, OverflowError) as error:
             yield problem(file.path, error, where)
 
 
-def _record(entry: Object) -> Record:
+def _record(entry: Object, time: datetime | None, position: whereabouts.Position | None) -> Record:
     words = _MOMENT.sub(r"\1", entry.get("text") or _rich_text(entry))
-    words = _GAP.sub("\n\n", _ESCAPE.sub(_escaped, words)).strip()
+    words = _GAP.sub("\n\n", "".join(_ESCAPE.split(words))).strip()
     spoken = (labelled("Recording", a.get("transcription")) for a in entry.get("audios") or ())
     text = joined("\n\n", [words, *spoken]) or _media_only(entry)
     if not text:
         raise LeftOut("The entry is empty.")
     location = entry.get("location") or {}
-    position = whereabouts.position(location.get("latitude"), location.get("longitude"))
     name = joined(", ", map(location.get, ("userLabel", "placeName", "localityName", "country")))
     return Record(
         text,
         source_id=str(entry.get("uuid") or "") or None,
+        time=time,
         author=ME,
         title=_title(words),
         place=name if location.get("localityName") else whereabouts.place(name, position),
         position=position,
         tags=tuple(map(str, entry.get("tags") or ())),
     )
-
-
-def _escaped(escape: re.Match[str]) -> str:
-    return escape[1]
 
 
 def _rich_text(entry: Object) -> str:

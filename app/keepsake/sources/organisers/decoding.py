@@ -3,14 +3,17 @@
 import io
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import lru_cache
 from json import detect_encoding
 from typing import TextIO
 
 from keepsake.sources.file import File, Unreadable
 
+_OPENING_BYTES = 1024
+
 
 def opening(file: File) -> str:
-    return file.head[:4096].decode(detect_encoding(file.head), "replace").lstrip()
+    return _opening(file.head[:_OPENING_BYTES])
 
 
 @contextmanager
@@ -22,6 +25,11 @@ def text_stream(file: File) -> Iterator[TextIO]:
     finally:
         if not stream.closed:
             stream.detach()
+
+
+@lru_cache(maxsize=1)  # Several readers ask about each file in turn.
+def _opening(head: bytes) -> str:
+    return head.decode(detect_encoding(head), "replace").lstrip()
 
 
 def raw(text: str) -> bytes:

@@ -15,6 +15,10 @@ _CELL = re.compile(
     r"<t[dh]\b[^<>]*+>\s*+<div\b[^<>]*+>(?:[^<]++|<(?!/?(?:div|t[dh])\b))*+</div>(?=\s*+</t)"
 )
 _BLOCK = re.compile(r"</?(?:div|br)\b[^<>]*+>")
+# Tasks are kept outside the body, which only holds a notice for older versions of Evernote.
+_TASK_NOTICE = re.compile(
+    r"<div (?>[^<>]*?--en-task-group)[^<>]*+>(?:\s*+<div\b[^<>]*+>[^<]*+</div>)*+"
+)
 _TICKED = re.compile(r"checked\W+true")
 _EMPTY_ELEMENT = re.compile(r"<(?!br\b)([a-z][\w-]*+)[^<>]*(?<=/)>")
 
@@ -23,6 +27,7 @@ def enml_to_text(enml: str) -> str:
     html = _CIPHERTEXT.sub("[Encrypted in Evernote]", enml)
     html = _OLD_CHECKBOX.sub(lambda box: checkbox(bool(_TICKED.search(box[1]))), html)
     html = _CELL.sub(lambda cell: _BLOCK.sub(" ", cell[0]), html)
+    html = _TASK_NOTICE.sub("<div>", html)
     html = _LIST_WRAPPER.sub("", html)
     html = _LIST_ITEM.sub(_item, html)
     # HTML knows no <en-media/>, and would put all that follows inside it.

@@ -13,6 +13,9 @@ from keepsake.sources.organisers.content_lines import Component, Line
 from keepsake.sources.organisers.wording import joined, labelled
 from keepsake.sources.organisers.zones import wall_clock
 
+# Only an event's first occurrence has more, or a long agenda would be stored for every week.
+MAX_REPEATED_CHARACTERS = 4000
+
 # Google writes a formatted description as HTML, and does not say so.
 _HTML = re.compile(r"<br ?/?>|</(?:a|b|i|u|p|ul|ol|div|span|html-blob)>", re.IGNORECASE)
 _MEET_INSTRUCTIONS = re.compile(r"^-::~[:~]++-$.{0,2000}?^-::~[:~]++-$", re.DOTALL | re.MULTILINE)
@@ -40,7 +43,7 @@ class Event:
             labelled("Where", location),
             labelled("Organiser", self._organiser),
             labelled("With", joined(", ", self._present)),
-            labelled("Declined", joined(", ", filter(declined.get, declined))),
+            labelled("Declined", joined(", ", (name for name in declined if declined[name]))),
             labelled("Link", "".join(_WEB_ADDRESS.findall(component.text("URL")))),
             _description(component),
         ]
@@ -48,7 +51,8 @@ class Event:
 
     def record(self, source_id: str | None, start: date | None, end: date | None) -> Record:
         name = self._component.name
-        when = labelled("Due" if name == "VTODO" else "When", start and end and _when(start, end))
+        label = "Due" if name == "VTODO" else "When"
+        when = labelled(label, _when(start, end)) if start and end else ""
         heading = self._title
         if name == "VTODO":
             done = self._component.text("STATUS").upper() == "COMPLETED"
@@ -57,6 +61,8 @@ class Event:
         text = joined("\n", [heading, "" if journal else when, self._details])
         if not text:
             raise LeftOut("The entry is empty.")
+        if len(self._details) > MAX_REPEATED_CHARACTERS:
+            self._details = f"{self._details[: MAX_REPEATED_CHARACTERS - 1]}…"
         return Record(
             text,
             kind="note" if journal else "event",

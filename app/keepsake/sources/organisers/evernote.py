@@ -6,7 +6,6 @@ import mimetypes
 import re
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import replace
 from datetime import datetime
 from typing import TextIO
 from xml.etree.ElementTree import Element, ParseError, TreeBuilder, XMLParser, fromstring
@@ -88,14 +87,16 @@ def _read_note(markup: str, file: File, where: str) -> Iterator[Record | Problem
     if not is_whole:
         lost = "The note's XML is damaged. Its text was imported, but other parts may be missing."
         yield problem(file.path, Unreadable(lost), where)
-    resources = note.findall("resource")
-    record = _record(note, body, resources)
+    attributes = note.find("note-attributes")
+    about = {} if attributes is None else {a.tag: (a.text or "").strip() for a in attributes}
+    position = whereabouts.position(about.get("latitude"), about.get("longitude"))
+    time = None
     try:
-        record = replace(record, time=_time(note, record.position))
+        time = _time(note, position)
     except Unreadable as error:
         yield problem(file.path, undated(error), where)
-    yield record
-    for resource in resources:
+    yield (record := _record(note, body, about, time, position))
+    for resource in note.findall("resource"):
         suffix = mimetypes.guess_extension(_field(resource, "mime")) or ""
         name = _field(resource, "resource-attributes/file-name") or f"attachment{suffix}"
         try:
@@ -147,12 +148,16 @@ def _as_xml(forbidden: re.Match[str]) -> str:
     return html.escape(_CONTROL.sub(" ", html.unescape(forbidden[0])))
 
 
-def _record(note: Element, body: str, resources: list[Element]) -> Record:
+def _record(
+    note: Element,
+    body: str,
+    about: dict[str, str],
+    time: datetime | None,
+    position: whereabouts.Position | None,
+) -> Record:
+    resources = note.findall("resource")
     title = _field(note, "title")
-    attributes = {
-        item.tag: (item.text or "").strip() for item in note.iterfind("note-attributes/*")
-    }
-    clipped = attributes.get("source", "").lower().startswith(_CLIPPED)
+    clipped = about.get("source", "").lower().startswith(_CLIPPED)
     tasks = (
         checkbox(_field(task, "taskStatus") == "completed") + _field(task, "title")
         for task in note.findall("task")
@@ -163,21 +168,21 @@ def _record(note: Element, body: str, resources: list[Element]) -> Record:
         [
             enml_to_text(body if clipped else with_addresses(body)) or title,
             *tasks,
-            labelled("Source", attributes.get("source-url")),
+            labelled("Source", about.get("source-url")),
             labelled("Attached", joined(", ", names)),
         ],
     )
     if not text and not resources:
         raise LeftOut("The note is empty.")
-    position = whereabouts.position(attributes.get("latitude"), attributes.get("longitude"))
     created = _field(note, "created")
     return Record(
         text or "[Attachment]",
         # The export has no ids, and notes that were imported together share their second.
         source_id=f"{created}/{title}" if created else None,
+        time=time,
         author=None if clipped else ME,
         title=title or None,
-        place=whereabouts.place(attributes.get("place-name", ""), position),
+        place=whereabouts.place(about.get("place-name", ""), position),
         position=position,
         tags=tuple((tag.text or "").strip() for tag in note.findall("tag")),
     )

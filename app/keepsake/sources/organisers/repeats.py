@@ -2,11 +2,11 @@
 
 import reprlib
 from collections.abc import Iterator
-from datetime import MAXYEAR, date, datetime, time, tzinfo
+from datetime import MAXYEAR, date, datetime, time, timedelta, tzinfo
 
 from keepsake.days import describe_day
 from keepsake.sources.file import Unreadable
-from keepsake.sources.organisers.zones import parse_moment, wall_clock
+from keepsake.sources.organisers.zones import midnight, parse_moment, wall_clock
 
 MAX_REPEATS = 10_000
 MAX_REPEATS_IN_FILE = 500_000
@@ -19,6 +19,8 @@ FIRST_YEAR_OF_ANNIVERSARIES = 2000
 _LAST_PLACEHOLDER_YEAR = 1604
 # After this many years, dates fall on the same weekdays again.
 _CYCLE = 400
+# In repeats that take as long to find.
+_COST_OF_VAIN_SEARCH = 30_000
 _PARTS = {
     *("FREQ", "INTERVAL", "WKST", "BYSETPOS", "BYMONTH", "BYWEEKNO"),
     *("BYYEARDAY", "BYMONTHDAY", "BYDAY", "BYHOUR", "BYMINUTE", "BYSECOND"),
@@ -33,14 +35,16 @@ class Repeater:
         self._left = MAX_REPEATS_IN_FILE
         self._this_year = date.today().year
 
-    def times(self, rule: str, start: datetime, zone: tzinfo | None) -> Iterator[datetime]:
+    def times(
+        self, rule: str, start: datetime, zone: tzinfo | None, timed: bool = True
+    ) -> Iterator[datetime]:
         """Yield wall-clock times in order. Raise `Unreadable` where a limit cuts them short."""
         pairs = (part.partition("=") for part in "".join(rule.upper().split()).split(";"))
         parts = {name: value for name, _, value in pairs if value}
         try:
             _check(parts, rule)
             count = max(int(parts.get("COUNT", 0)), 0)
-            until = _until(parts["UNTIL"], zone) if "UNTIL" in parts else datetime.max
+            until = _until(parts["UNTIL"], zone, timed) if "UNTIL" in parts else datetime.max
             year = max(self._this_year, start.year)
             endless = not count and until.year > year + YEARS_AHEAD
             last_year = year + (YEARS_AHEAD_IF_ENDLESS if endless else YEARS_AHEAD)
@@ -73,8 +77,8 @@ class Repeater:
         for moment in rrulestr(rule, dtstart=start.replace(year=start.year + shift)):
             self._spend(1)
             yield moment.replace(year=moment.year - shift)
-        self._spend(MAX_REPEATS)
         if moment is None:
+            self._spend(_COST_OF_VAIN_SEARCH)
             raise Unreadable(f"Its repeat rule fits no date. {_ONLY_FIRST}")
 
     def _spend(self, repeats: int) -> None:
@@ -101,10 +105,13 @@ def _check(parts: dict[str, str], rule: str) -> None:
         raise ValueError
 
 
-def _until(spelling: str, zone: tzinfo | None) -> datetime:
+def _until(spelling: str, zone: tzinfo | None, timed: bool) -> datetime:
     until = parse_moment(spelling)
     if until.year == MAXYEAR:
         return datetime.max
-    if isinstance(until, datetime):
+    if not isinstance(until, datetime):
+        return datetime.combine(until, time.max)
+    if timed:
         return wall_clock(until, zone)
-    return datetime.combine(until, time.max)
+    # Google ends on the last second of the last day, and Exchange on its first.
+    return midnight(until + timedelta(days=-1, seconds=1) if until.second == 59 else until)

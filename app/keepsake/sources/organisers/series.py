@@ -3,14 +3,14 @@
 from bisect import bisect
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from datetime import UTC, date, datetime, timedelta, tzinfo
+from datetime import UTC, date, datetime, tzinfo
 from itertools import groupby
 
 from keepsake.sources.file import Unreadable
 from keepsake.sources.organisers.content_lines import Component
 from keepsake.sources.organisers.repeats import Repeater, is_placeholder
 from keepsake.sources.organisers.whereabouts import on_clock
-from keepsake.sources.organisers.zones import Zones, parse_duration, wall_clock, zone_of
+from keepsake.sources.organisers.zones import Zones, midnight, parse_duration, wall_clock, zone_of
 
 
 @dataclass(frozen=True, slots=True)
@@ -75,9 +75,9 @@ def entry(component: Component, zones: Zones) -> Entry | None:
         end = start + parse_duration(duration)
     if component.text("X-MICROSOFT-CDO-ALLDAYEVENT").upper() == "TRUE":
         # Outlook writes whole days as midnight to midnight.
-        midnights = [wall_clock(moment, None) for moment in (start, end)]
-        if not any(moment.hour for moment in midnights):
-            start, end = (moment.date() for moment in midnights)
+        clocks = [wall_clock(moment, None) for moment in (start, end)]
+        if not any(moment.hour for moment in clocks):
+            start, end = (moment.date() for moment in clocks)
     zone = zone_of(start)
     if wall_clock(end, zone) < wall_clock(start, zone):
         end = start
@@ -95,7 +95,7 @@ def occurrences(
     timed = main is None or isinstance(main.start, datetime)
 
     def due(moment: date) -> datetime:
-        return wall_clock(moment, zone) if timed else _midnight(moment, zone)
+        return wall_clock(moment, zone) if timed else midnight(moment)
 
     changed = {due(change.replaces): change for change in changes if change.replaces}
     planned: dict[datetime, date | None] = {}
@@ -114,7 +114,7 @@ def occurrences(
                 hour = timed and not isinstance(moment, datetime)
                 planned[datetime.combine(moment, first.time()) if hour else due(moment)] = end
             for rule in component.all("RRULE"):
-                for moment in repeater.times(rule.value, first, zone):
+                for moment in repeater.times(rule.value, first, zone, timed):
                     planned.setdefault(moment if timed else due(moment))
         except Unreadable as error:
             yield error
@@ -134,13 +134,6 @@ def occurrences(
                 yield key, change.at(start)
             elif main:
                 yield key, main.at(moment, planned[moment])
-
-
-def _midnight(moment: date, zone: tzinfo | None) -> datetime:
-    """Exchange names a whole day by its midnight, which in UTC may be on the evening before."""
-    if zone_of(moment) is UTC:
-        moment = wall_clock(moment, zone) + timedelta(hours=0 if zone else 11)
-    return datetime(moment.year, moment.month, moment.day)
 
 
 def _matched(

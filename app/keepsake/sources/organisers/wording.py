@@ -7,7 +7,7 @@ from datetime import date, datetime, time, timedelta
 from keepsake.days import MONTH_NAMES, WEEKDAY_NAMES, describe_day
 from keepsake.sources.file import Unreadable
 
-_LINK = re.compile(r'<a [^<>]*?href="(https?:[^"<>]*+)"[^<>]*+>([^<>]*+)</a>')
+_LINK = re.compile(r'<a (?>[^<>]*?href=")(https?:[^"<>]*+)"[^<>]*+>([^<>]*+)</a>')
 
 
 def day_and_month(day: date) -> str:
@@ -20,7 +20,8 @@ def days(first: date, last: date) -> str:
         return f"{WEEKDAY_NAMES[first.weekday()]} {describe_day(first)}"
     if first.year != last.year:
         return f"{describe_day(first)} to {describe_day(last)}"
-    return f"{first.day if first.month == last.month else day_and_month(first)} to {describe_day(last)}"
+    opening = first.day if first.month == last.month else day_and_month(first)
+    return f"{opening} to {describe_day(last)}"
 
 
 def hours(start: datetime, end: datetime) -> str:

@@ -18,6 +18,8 @@ _CLOCK_CHANGE = re.compile(
     r"(?=.*FREQ=YEARLY)(?=.*BYMONTH=)"
     r"(?:(?:FREQ|UNTIL|COUNT|WKST|BYMONTH|BYDAY|INTERVAL(?==1))=[\w+-]++;?|BYMONTHDAY=[\d,-]++;?)++"
 )
+# New Zealand's lead in summer. Midnight anywhere from there to Hawaii lands on the right day.
+_EARLIEST_CLOCK = timedelta(hours=13)
 _CLOCK_LINES = ("DTSTART", "RRULE", "RDATE", "TZOFFSETFROM", "TZOFFSETTO")
 
 
@@ -75,6 +77,13 @@ def wall_clock(moment: date, zone: tzinfo | None) -> datetime:
     if not isinstance(moment, datetime):
         return datetime(moment.year, moment.month, moment.day)
     return (moment.astimezone(zone) if moment.tzinfo and zone else moment).replace(tzinfo=None)
+
+
+def midnight(moment: date) -> datetime:
+    """The day that is meant. Exchange gives a day as its local midnight, converted to UTC."""
+    if zone_of(moment) is UTC:
+        moment += _EARLIEST_CLOCK
+    return datetime(moment.year, moment.month, moment.day)
 
 
 def zone_of(moment: date) -> tzinfo | None:
