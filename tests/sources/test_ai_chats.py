@@ -193,3 +193,14 @@ def test_the_persons_words_are_verbatim(read_export, texts):
     assert [r.text for r in read_export(gpt(*(turn("user", text) for text in texts)))] == texts
     messages = ({"sender": "human", "text": text} for text in texts)
     assert [r.text for r in read_export(with_claude(*messages))] == texts
+
+
+def test_a_message_in_an_unknown_role_is_kept_without_an_author(read_export):
+    records = read_export(gpt(turn("User", "hi"), turn("guest", "hello")))
+    assert said(records) == [(ME, "hi"), (None, "hello")]
+
+
+@pytest.mark.parametrize(("content", "cause"), [("[]", "no messages"), ("oops", "not valid JSON")])
+def test_an_export_with_nothing_to_recognise_is_explained(read_file, content, cause):
+    [problem] = read_file("conversations.json", content)
+    assert cause in problem.cause

@@ -1,5 +1,6 @@
 import io
 import json
+import tracemalloc
 from datetime import datetime
 from pathlib import Path
 
@@ -85,3 +86,12 @@ def test_keys_of_a_head_that_ends_anywhere():
 @given(st.sampled_from([b"", b"[", b'{"a":', b"\xff\xfe[\0"]), st.binary(max_size=40))
 def test_looking_at_a_head_never_raises(start, rest):
     assert isinstance(keys_in_head(file_of(start + rest)), frozenset)
+
+
+def test_a_head_of_brackets_takes_little_memory():
+    tracemalloc.start()
+    keys = keys_in_head(file_of('{"a":' + "[" * 4000))
+    _, peak = tracemalloc.get_traced_memory()
+    tracemalloc.stop()
+    assert keys == {"a"}
+    assert peak < 10_000_000

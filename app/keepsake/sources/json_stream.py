@@ -74,7 +74,8 @@ def _keys(head: bytes) -> frozenset[str]:
     text = _whole_characters(head.decode(json.detect_encoding(head), "ignore"))
     keys = set()
     with suppress(ijson.JSONError, ValueError, ArithmeticError):
-        for path, event, value in ijson.parse(text.encode()):
+        # In small steps: the paths of a whole head of brackets would take gigabytes.
+        for path, event, value in ijson.parse(text.encode(), buf_size=512):
             if len(path) > _LONGEST_PATH:
                 break
             if event == "map_key":

@@ -9,11 +9,12 @@ from keepsake.sources.chats.conversations import (
     branch,
     conversations_path,
     read_conversations,
+    speaker,
 )
 from keepsake.sources.file import File
-from keepsake.sources.json_stream import Object
+from keepsake.sources.json_stream import Object, keys_in_head
 
-_AUTHORS = {"user": ME, "assistant": ASSISTANT}
+_FILE_NAME = re.compile(r"conversations(?:-\d+)?\.json")
 # Reasoning, and what tools were given or found.
 _WORKINGS = {
     *("thoughts", "reasoning_recap", "execution_output", "system_error"),
@@ -30,11 +31,14 @@ _CITATION = re.compile(r" ?(?:【[^【】†]*†[^【】]*】|\ue200[^\ue200\ue
 
 
 def recognises(file: File) -> bool:
-    return _path(file) is not None
+    # An export that is empty, or damaged from the start, has only its name to go by.
+    by_name = _FILE_NAME.fullmatch(file.path.name) and not keys_in_head(file)
+    return bool(by_name) or _path(file) is not None
 
 
 def read(file: File) -> Iterator[Record | Problem]:
-    return read_conversations(file, _path(file) or "", _conversation)
+    path = _path(file)
+    return read_conversations(file, "item" if path is None else path, _conversation)
 
 
 def _path(file: File) -> str | None:
@@ -44,7 +48,7 @@ def _path(file: File) -> str | None:
 
 def _conversation(fields: Object) -> Iterator[Record | Exception]:
     nodes = fields["mapping"] or {}
-    leaf = fields.get("current_node")
+    leaf = fields.get("current_node", "")
     if leaf not in nodes:
         leaf = _latest_leaf(nodes)
     started = fields.get("create_time")
@@ -65,7 +69,7 @@ def _latest_leaf(nodes: dict[str, Object]) -> str:
 def _records(message: Object, conversation: Conversation) -> Iterator[Record]:
     content, metadata = message.get("content") or {}, message.get("metadata") or {}
     sort, written = content.get("content_type"), message.get("create_time")
-    author = _AUTHORS.get(message["author"]["role"])
+    takes_part, author = speaker(message["author"]["role"])
     recipient = message.get("recipient") or "all"
     if sort == "user_editable_context" or metadata.get("is_user_system_message"):
         for text in filter(None, _instructions(content, metadata)):
@@ -77,7 +81,7 @@ def _records(message: Object, conversation: Conversation) -> Iterator[Record]:
     elif author == ASSISTANT and recipient == "bio":
         if text := _text(content).strip():
             yield conversation.note(text, ASSISTANT, written, _MEMORY)
-    elif author and recipient == "all" and sort not in _WORKINGS:
+    elif takes_part and recipient == "all" and sort not in _WORKINGS:
         if metadata.get("is_visually_hidden_from_conversation"):
             return
         text = _text(content)

@@ -8,11 +8,11 @@ from keepsake.sources.chats.conversations import (
     branch,
     conversations_path,
     read_conversations,
+    speaker,
 )
 from keepsake.sources.file import File
 from keepsake.sources.json_stream import Object
 
-_AUTHORS = {"human": ME, "user": ME, "assistant": ASSISTANT}
 _SPOKEN = {"text", "voice_note"}
 
 _Convert = Callable[[Object], Iterator[Record | Exception]]
@@ -58,7 +58,8 @@ def _start(fields: Object) -> Conversation:
 
 
 def _records(message: Object, conversation: Conversation) -> Iterator[Record]:
-    if not (author := _AUTHORS.get(message["sender"])):
+    takes_part, author = speaker(message["sender"])
+    if not takes_part:
         return
     uuid, written = message.get("uuid"), message.get("created_at")
     uploads = message.get("attachments") or []

@@ -3,13 +3,15 @@
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from datetime import datetime
 
-from keepsake.records import Kind, Problem, Record
+from keepsake.records import ASSISTANT, ME, Kind, Problem, Record
 from keepsake.sources.chats.exports import MALFORMED, fingerprint, kept_undated, time_of
 from keepsake.sources.file import File, LeftOut, Unreadable, problem
 from keepsake.sources.json_stream import Object, items, keys_in_head
 
 # The list, the list inside an object, or one conversation alone as browser extensions save it.
 _PREFIXES = ("item.", "conversations.item.", "")
+_AUTHORS = {"user": ME, "human": ME, "assistant": ASSISTANT}
+_MACHINERY = {"system", "developer", "tool"}
 
 
 class Conversation:
@@ -67,6 +69,12 @@ class Conversation:
             except MALFORMED as error:
                 self._faults.append(error)
         yield from self._faults
+
+
+def speaker(role: str) -> tuple[bool, str | None]:
+    """Whether this role takes part in the conversation, and its author if that is known."""
+    role = role.strip().lower()
+    return role not in _MACHINERY, _AUTHORS.get(role)
 
 
 def conversations_path(file: File, *keys: str) -> str | None:

@@ -39,7 +39,7 @@ _UNIX_EPOCH = datetime(1970, 1, 1)
 
 
 class _Chat(NamedTuple):
-    id: object
+    id: str
     type: object
     thread: str
     # The person's own "from_id", which only an account's export states.
@@ -86,7 +86,8 @@ def _chat(fields: Object, account: Object, threads: set[str]) -> _Chat:
         thread = f"{thread} ({fields.get('id', len(threads))})"
     threads.add(thread)
     user = (account.get("personal_information") or {}).get("user_id")
-    return _Chat(fields.get("id"), fields.get("type"), thread, user and f"user{user}")
+    number = str(fields.get("id") or "").removesuffix(".0")
+    return _Chat(number, fields.get("type"), thread, user and f"user{user}")
 
 
 def _records(message: Object, chat: _Chat) -> Iterator[Record]:

@@ -20,13 +20,13 @@ from keepsake.sources.chats.whatsapp_dates import CLOCK, DATE, MARKS
 from keepsake.sources.cleaning import clean_text
 from keepsake.sources.file import MEGABYTE, File, LeftOut, Unreadable, problem
 
-MAX_CHAT_BYTES = 256 * MEGABYTE
+MAX_CHAT_BYTES = 128 * MEGABYTE
 
 # Vietnamese puts the time first.
 _STAMP = rf"(?:({DATE})({CLOCK})|({CLOCK})(?<!\d)({DATE}))"
 _START = rf"\n([{MARKS} \t]{{0,8}})"
-_IPHONE = re.compile(rf"{_START}\[[{MARKS}]?{_STAMP}\] ")
-_ANDROID = re.compile(rf"{_START}{_STAMP}\s[-–] ")
+_IPHONE = re.compile(rf"{_START}\[[{MARKS}]?{_STAMP}\][^\S\n]")
+_ANDROID = re.compile(rf"{_START}{_STAMP}\s[-–][^\S\n]")
 _OLD_IPHONE = re.compile(rf"{_START}{_STAMP}: ")
 _MOST_TITLE_LINES = 5
 # A colon inside quotation marks belongs to a notice: Ana changed the name to "Lisbon: the return".
@@ -102,7 +102,7 @@ def read(file: File) -> Iterator[Record | Problem]:
         yield Record(
             words if name in words else f"{words}\n{name}".lstrip(),
             "message",
-            time=day and datetime.combine(day, clock or time.min),
+            time=datetime.combine(day, clock or time.min) if day else None,
             author=message.sender,
             thread=thread,
             place=position and places.place_at(*position),
@@ -140,7 +140,7 @@ def _entries(text: str, layout: re.Pattern[str]) -> Iterator[_Entry]:
         sender = known.get(name) if colon else None
         if not sender and (match := _SENDERS[0].match(line) or _SENDERS[1].match(line)):
             # An iPhone puts "~" before a name that is not among the contacts.
-            name = match[1].strip(MARKS + "~ \u202f\xa0") or match[1]
+            name = " ".join(match[1].split()).strip(MARKS + "~ ") or match[1]
             sender = known[match[1]] = someone(name)
             body = line[match.end() :]
         has_media = markers.OWN_WORDING in marks

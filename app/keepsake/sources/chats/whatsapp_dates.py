@@ -13,7 +13,7 @@ from keepsake.records import DateOrder
 # Direction marks and the byte-order mark, which are invisible.
 MARKS = "\u200e\u200f\u202a\u202b\u202c\u2066\u2067\u2068\u2069\u061c\ufeff"
 
-_BETWEEN = rf"[{MARKS}]?[-./] ?"
+_BETWEEN = rf"[{MARKS}]?[-./][ \xa0\u202f]?"
 DATE = rf"\d{{1,4}}{_BETWEEN}\d\d?{_BETWEEN}\d{{1,4}}"
 _WORDS = r"[^\d\n\[\]:–-]{0,24}"
 _DIGITS = r"(\d\d?)(?:[:.]|\sh\s)(\d\d)(?:(?:[:.]|\smin\s)(\d\d))?"
