@@ -70,7 +70,7 @@ def _recordings(folder: Path, count: int, *, filmed: bool) -> Path:
             video.width, video.height = 1920, 1080
             scene = _scene((1920, 1080))
             for _ in range(30):
-                container.mux(video.encode(av.VideoFrame.from_image(scene)))
+                container.mux(video.encode(av.VideoFrame.from_ndarray(np.asarray(scene))))
             container.mux(video.encode(None))
         noise = np.random.default_rng(0).random((1, 48_000 * (1 if filmed else 30)), np.float32)
         frame = av.AudioFrame.from_ndarray(noise, "fltp", "mono")
@@ -83,7 +83,7 @@ def _first_frames(folder: Path) -> None:
     for path in folder.iterdir():
         with av.open(path) as container:
             if container.streams.video:
-                next(container.decode(video=0)).to_image(width=320, height=180)
+                next(container.decode(video=0)).reformat(320, 180, "rgb24")
 
 
 _HEIC = {"quality": 50, "tile_size": 512, "enc_params": {"preset": "ultrafast"}}

@@ -246,3 +246,9 @@ def test_a_video_with_a_photos_name_is_a_video(read_file):
     [record] = read_file("a.jpg", recorded([RED]))
     assert isinstance(record, Record)
     assert record.kind == "video"
+
+
+@pytest.mark.parametrize("name", ["a.jpg", "a.mp4"])
+def test_an_empty_file_is_skipped(read_file, name):
+    [problem] = read_file(name, b"")
+    assert (problem.cause, problem.skipped) == ("The file is empty.", True)

@@ -63,6 +63,11 @@ def test_sidecars_are_found_in_a_zip(tmp_path):
     assert [record.text for record in read(tmp_path)] == ["Last night in Kyōto"]
 
 
+def test_half_a_position_gives_way_to_the_cameras(read_with):
+    [record] = read_with(sidecar(geoData={"latitude": None, "longitude": 10.0}))
+    assert record.place.endswith("Kyoto, Japan")
+
+
 def test_the_trash_is_left_out(read_with):
     [problem] = read_with(sidecar(trashed=True))
     assert problem.skipped

@@ -24,7 +24,7 @@ def assemble(
     file: File, kind: Kind, media: Media | None, tags: Mapping[str, Callable[[], Details]]
 ) -> Iterator[Record | Problem]:
     """`tags` names each way of reading the file's own details, the most trusted first."""
-    sidecars = {
+    sidecars: dict[str, Callable[[], Details]] = {
         "XMP sidecar": partial(xmp.sidecar_details, file),
         "Takeout sidecar": partial(takeout.sidecar_details, file, kind),
     }

@@ -1,5 +1,6 @@
 """Opens a recording with FFmpeg, which is allowed to read that one file and nothing else."""
 
+import errno
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from typing import Any, TypeVar
@@ -41,6 +42,11 @@ def opened(file: File) -> Iterator[InputContainer]:
             _check_limits(container)
             yield container
     except av.FFmpegError as error:
+        raise Unreadable(DAMAGED) from error
+    except OSError as error:
+        # Damage can make FFmpeg seek to before the file's beginning.
+        if error.errno != errno.EINVAL:
+            raise
         raise Unreadable(DAMAGED) from error
 
 

@@ -80,8 +80,8 @@ def _upright(frame: av.VideoFrame, stream: av.VideoStream, side: int) -> Image.I
     # Camcorders' pixels are not square.
     shown_width = frame.width * float(stream.sample_aspect_ratio or 1)
     width, height = fitted((shown_width, frame.height), side)
-    picture: Image.Image = frame.to_image(width=width, height=height, interpolation="AREA")
-    return picture.rotate(frame.rotation, expand=True)
+    pixels = frame.reformat(width, height, "rgb24", interpolation="AREA").to_ndarray()
+    return Image.fromarray(pixels).rotate(frame.rotation, expand=True)
 
 
 def _sketch(picture: Image.Image) -> NDArray[np.int16]:

@@ -39,6 +39,8 @@ def recognises(file: File) -> bool:
 def read(file: File) -> Iterator[Record | Problem]:
     from keepsake.sources.media.pixels import THUMBNAIL_SIDE, as_jpeg, shrunk
 
+    if not file.size:
+        return
     with _opened(file) as image:
         thumbnail = as_jpeg(shrunk(image, THUMBNAIL_SIDE))
     tags = {

@@ -79,10 +79,7 @@ def _in_srgb(image: Image.Image, profile: bytes | None) -> Image.Image:
 def _transform(profile: bytes, mode: str) -> ImageCms.ImageCmsTransform | None:
     try:
         return ImageCms.buildTransform(
-            BytesIO(profile),  # type: ignore[arg-type]
-            ImageCms.createProfile("sRGB"),
-            mode,
-            "RGB",
+            BytesIO(profile), ImageCms.createProfile("sRGB"), mode, "RGB"
         )
     except ImageCms.PyCMSError:
         return None  # Damaged, or made for another kind of picture; viewers ignore it too.

@@ -32,6 +32,8 @@ def read(file: File) -> Iterator[Record | Problem]:
     from keepsake.sources.media import frames
     from keepsake.sources.media.container import DAMAGED, main_stream, opened
 
+    if not file.size:
+        return
     cut_short = is_cut_short(file)
     with opened(file) as container:
         video, audio = main_stream(container.streams.video), main_stream(container.streams.audio)

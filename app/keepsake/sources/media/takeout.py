@@ -101,5 +101,6 @@ def _details(sidecar: dict[str, Any]) -> Details:
 
 
 def _position(data: dict[str, Any] | None) -> tuple[float, float] | None:
-    data = data or {}
-    return position(float(data.get("latitude") or 0), float(data.get("longitude") or 0))
+    if not data or data.get("latitude") is None or data.get("longitude") is None:
+        return None
+    return position(float(data["latitude"]), float(data["longitude"]))
