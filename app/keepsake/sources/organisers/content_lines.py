@@ -53,7 +53,10 @@ class Line:
         charset = self.parameter("CHARSET")
         # Text that is whole without it has been saved again as UTF-8, whatever it declares.
         if charset and (quoted or _STRAY_BYTE.search(self.value)):
-            return decode(data, charset)
+            try:
+                return decode(data, charset)
+            except Unreadable as error:
+                raise Unreadable(f"Its character set, {charset[:40]!r}, is unknown.") from error
         return utf8(data)
 
 
@@ -97,14 +100,16 @@ def components(file: File, names: Collection[str]) -> Iterator[Component]:
         raise TooLarge("file", MAX_FILE_BYTES)
     outer = current = Component("VCALENDAR", 1)
     found: Component | None = None
+    after_agent = False
     with text_stream(file) as stream:
         for number, line in _unfolded(stream):
             if line.name not in ("BEGIN", "END"):
                 current.lines.setdefault(line.name, []).append(line)
+                # A card may hold the whole card of the person's assistant, after this line.
+                after_agent = line.name == "AGENT" and not line.value
                 continue
             name = line.value.partition("\n")[0].strip().upper()
-            # A card may hold the whole card of the person's assistant, after an empty AGENT line.
-            is_agent = next(reversed(current.lines), "") == "AGENT" and not current.first("AGENT")
+            is_agent, after_agent = after_agent, False
             if line.name == "END":
                 if found and current is found:
                     found.ended = True
