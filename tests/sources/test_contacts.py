@@ -93,3 +93,8 @@ def test_any_note_survives_escaping_and_folding(read_file, note, width, quoted):
         line = b"NOTE:" + b"\r\n ".join(value[n : n + width] for n in range(0, len(value), width))
     (ana,) = read_file("a.vcf", card("FN:Ana", "%s").encode() % line)
     assert ana.text == f"Ana\nNote: {note.strip()}"
+
+
+def test_an_unknown_character_set_is_named(read_file):
+    fault, bo = read_file("a.vcf", card("FN;CHARSET=runes;QUOTED-PRINTABLE:=E9") + card("FN:Bo"))
+    assert (fault.cause, bo.title) == ("Its character set, 'runes', is unknown.", "Bo")

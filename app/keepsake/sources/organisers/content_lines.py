@@ -5,7 +5,7 @@ import re
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, field
 
-from keepsake.sources.file import MEGABYTE, File, TooLarge
+from keepsake.sources.file import MEGABYTE, File, TooLarge, Unreadable
 from keepsake.sources.mail.charsets import decode
 from keepsake.sources.organisers.decoding import opening, raw, text_stream, utf8
 
