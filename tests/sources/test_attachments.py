@@ -71,7 +71,8 @@ def test_photos_keep_their_own_time_and_their_bytes(attached):
 
 
 def test_logos_signatures_and_unknown_formats_are_passed_over(attached):
-    message = mail({"setup.exe": b"MZ\x90\0", "empty.txt": b"", "code.tgz": b"\x1f\x8b"})
+    old_word = b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1" + "WordDocument\0".encode("utf-16-le")
+    message = mail({"a.exe": b"MZ\x90\0", "a.txt": b"", "a.tgz": b"\x1f\x8b", "a.doc": old_word})
     for name, size, disposition in [
         ("logo.jpg", (300, 100), "inline"),
         ("image001.jpg", (300, 100), "attachment"),

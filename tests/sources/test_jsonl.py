@@ -62,6 +62,7 @@ def test_notes_are_mine_and_messages_are_nobodys(read_file):
     ("name", "content"),
     [
         ("a.jsonl", '\ufeff{"ID": 1, "Text": "A"}\r\n\r\n{"id": 1.10, "TEXT": "B"}\r\n'),
+        ("a.jsonl", '{"id": 1, "text": "A"}\r{"id": "1.10", "text": "B"}\r'),
         ("a.json", '{"id": 1, "text": "A"}\n{"id": "1.10", "text": "B", "place": NaN}'),
         ("a.json", '\ufeff[{"id": 1, "text": "A"}, {"id": "1.10", "text": "B"}]'),
         ("a.json", '[\r\n  {"id": 1,\r\n "text": "A"},\r\n  {"id": "1.10", "text": "B"},\r\n]'),

@@ -201,6 +201,7 @@ def test_apple_mail(read_file):
         ("Re: Party", "Hi\nAt 5:30 I got this:\n> No parties"),
         ("Re: Party", "Hi\n-----Original Message-----\nFrom: Jo\n\nComing? [Ana] Yes"),
         ("Re: Party", f"My answers are in red.\n{OUTLOOK} Yes"),
+        ("Re: Party", OUTLOOK),
         ("Fwd: Re: Party", f"Look\n{ATTRIBUTION}\n> Coming?"),
     ],
 )

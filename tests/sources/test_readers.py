@@ -75,4 +75,5 @@ def test_positions_rise_to_the_size_and_the_listener_can_cancel(tmp_path):
 def test_parsing_libraries_load_on_first_use():
     code = "import sys, keepsake.sources; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
-    assert not {"yaml", "selectolax", "markdown_it", "dateutil", "charset_normalizer"} & {*loaded}
+    slow = {"yaml", "selectolax", "markdown_it", "dateutil", "charset_normalizer", "PIL", "av"}
+    assert not slow & {*loaded}

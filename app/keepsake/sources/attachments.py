@@ -25,6 +25,9 @@ from keepsake.sources.file import (
 
 MAX_ATTACHMENT_BYTES = 200 * MEGABYTE
 
+# Their reader only advises saving them in another format, which is no use inside a mailbox.
+_OFFICE_SUFFIXES = {".doc", ".dot", ".xls", ".xlsx", ".ppt", ".pps", ".pptx", ".msg"}
+
 _Read = Callable[[File], Iterator[Record | Problem | Attachment]]
 
 
@@ -50,7 +53,7 @@ class Attachments:
             for item in items:
                 if isinstance(item, Record):
                     yield item
-                elif not item.skipped:
+                elif not item.skipped and Path(name).suffix.lower() not in _OFFICE_SUFFIXES:
                     where = filter(None, [attachment.where, f"attachment {name}", item.where])
                     file = clean_text(str(self._file.path))
                     yield replace(item, file=file, where=clean_text(", ".join(where)))

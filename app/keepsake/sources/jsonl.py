@@ -43,7 +43,9 @@ def recognises(file: File) -> bool:
 def read(file: File) -> Iterator[Record | Problem]:
     if b"\0" in file.head[:4]:
         raise Unreadable(_NOT_UTF8)
-    for line, value in _spread(file) if _ARRAY_OR_INDENTED.match(file.head) else _lines(file):
+    has_old_mac_lines = b"\r{" in file.head and b"\n" not in file.head
+    is_spread = has_old_mac_lines or _ARRAY_OR_INDENTED.match(file.head)
+    for line, value in _spread(file) if is_spread else _lines(file):
         try:
             if isinstance(value, Exception):
                 raise value

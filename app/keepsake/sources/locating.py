@@ -4,7 +4,6 @@ import errno
 import os
 import stat
 from datetime import datetime
-from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -46,7 +45,7 @@ def _on_disk(path: Path, status: os.stat_result) -> Stored:
     if not stat.S_ISREG(status.st_mode):
         raise LeftOut(UNSUPPORTED)
     modified = datetime.fromtimestamp(max(0, int(status.st_mtime)))
-    return Stored(path, status.st_size, stamp_of(status), modified, partial(path.open, "rb"))
+    return Stored(path, status.st_size, stamp_of(status), modified, lambda: path.open("rb"))
 
 
 def _inside(file: Stored, parts: tuple[str, ...]) -> Stored | InnerFolder:

@@ -18,7 +18,7 @@ from keepsake.sources.recent import Recent
 
 _EXTENSION = re.compile(r"\.[a-z0-9]{1,10}", re.IGNORECASE)
 # Office, OpenDocument and EPUB files are zips too.
-_DOCUMENT_MARKERS = {"[Content_Types].xml", "mimetype"}
+_DOCUMENT_MARKERS = ("[Content_Types].xml", "mimetype")
 # What a zip holds for a file that has no date.
 _NO_DATE = (1980, 1, 1)
 _LISTED_MEMBERS_KEPT = 300_000
@@ -84,7 +84,7 @@ def archive_in(file: Stored) -> Archive | None:
         if file.stamp:
             weight = len(archive.members) + (_BOOKMARKS_WEIGHT if file.nesting else 1)
             _archives.put(file.path, file.stamp, archive, weight)
-    return archive if _DOCUMENT_MARKERS.isdisjoint(archive.members) else None
+    return None if any(name in archive.members for name in _DOCUMENT_MARKERS) else archive
 
 
 def unpacked(file: Stored, allowance: Allowance) -> Iterator[Stored | Problem]:

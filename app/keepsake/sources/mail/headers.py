@@ -31,6 +31,8 @@ _PREFIXES = re.compile(f"(?:{_PREFIX.format(f'{_REPLY}|{_FORWARD}')})*+", re.IGN
 _BRACKETED = re.compile(r"<([^<>]+)>")
 # One person, even with the unquoted comma of "Doe, Jo <jo@example.com>" or a lone "@".
 _ONE_PERSON = re.compile(r'(?:"([^"\\]*+)"\s*|((?:[^"<>@:]|(?<= )@)*+))<([^<>\s]++)>')
+# Most lists hold only these, and need none of the slow general parser.
+_PLAIN_MEMBER = re.compile(r"([\w .-]*+)<([\w.+-]++@[\w.-]++)>|([\w.+-]++@[\w.-]++)")
 
 
 class Person(NamedTuple):
@@ -121,6 +123,9 @@ def _spelled_out(words: re.Match[str]) -> str:
 def _names_and_addresses(value: str) -> list[tuple[str, str]]:
     if one := _ONE_PERSON.fullmatch(value):
         return [(one[1] or one[2] or "", one[3])]
+    members = [_PLAIN_MEMBER.fullmatch(member.strip()) for member in value.split(",")]
+    if all(members):
+        return [(plain[1] or "", plain[2] or plain[3]) for plain in filter(None, members)]
     if "@" not in value:
         # A name alone, unless it is an empty group such as "undisclosed-recipients:;".
         return [] if value.endswith(";") else [(value.strip('"<> '), "")]

@@ -4,33 +4,16 @@ import codecs
 from collections.abc import Iterator
 from datetime import datetime
 from email.message import Message
-from email.parser import BytesFeedParser
-from email.policy import Compat32
 from pathlib import Path
 
 from keepsake.records import Problem, Record
 from keepsake.sources.file import MEGABYTE, Attachment, LeftOut, Unreadable, problem
 from keepsake.sources.mail import headers, labels
 from keepsake.sources.mail.body import body_text
+from keepsake.sources.mail.parsing import parsed
 from keepsake.sources.mail.parts import attached_files
 
 MAX_MAIL_BYTES = 200 * MEGABYTE
-MAX_MIME_HEADER_BYTES = 8192
-
-
-class _TextHeaders(Compat32):
-    """Headers as unfolded UTF-8 text. The default policy is slower, and raises on real mail."""
-
-    def header_fetch_parse(self, name: str, value: str) -> str:
-        # The time to parse a MIME header's parameters grows with the square of its length.
-        if len(value) > MAX_MIME_HEADER_BYTES and name.lower().startswith("content-"):
-            raise Unreadable(f"A MIME header is longer than {MAX_MIME_HEADER_BYTES} bytes.")
-        if not value.isascii():
-            value = value.encode("ascii", "surrogateescape").decode("utf-8", "replace")
-        return value.replace("\r", "").replace("\n", "").strip()
-
-
-_POLICY = _TextHeaders()
 
 
 def read_mail(
@@ -54,11 +37,7 @@ def read_mail(
 def _parsed(data: bytes) -> Message:
     if not data:
         raise LeftOut("The file is empty.")
-    # Given all at once, the parser holds five more copies of the mail.
-    parser = BytesFeedParser(policy=_POLICY)
-    for start in range(0, len(data), MEGABYTE):
-        parser.feed(data[start : start + MEGABYTE])
-    message = parser.close()
+    message = parsed(data)
     if not any(name in message for name in headers.MAIL_HEADERS):
         raise Unreadable("This is not a mail: it has no From, To, Subject or Date header.")
     return message

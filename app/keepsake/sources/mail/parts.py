@@ -1,6 +1,7 @@
 """Sorts a mail's MIME parts into its text and its files."""
 
 import re
+from binascii import a2b_base64
 from collections.abc import Iterator
 from contextlib import suppress
 from email.message import Message
@@ -33,6 +34,10 @@ def is_body(part: Message) -> bool:
 
 
 def payload(part: Message) -> bytes:
+    if part.get("content-transfer-encoding", "").lower() == "base64":
+        # The library makes three more copies on the way, but can also mend a damaged ending.
+        with suppress(ValueError):
+            return a2b_base64(cast(str, part.get_payload()))
     return cast(bytes, part.get_payload(decode=True))
 
 
