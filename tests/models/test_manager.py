@@ -1,3 +1,4 @@
+import hashlib
 import subprocess
 import sys
 import threading
@@ -10,7 +11,7 @@ import pytest
 from keepsake import Cancelled
 from keepsake.errors import ModelError
 from keepsake.models import Message, Models, manager
-from keepsake.models.catalog import CHAT_MODELS, GB
+from keepsake.models.catalog import CAPTIONER, CHAT_MODELS, GB, LISTENER
 from keepsake.models.hardware import Gpu
 from keepsake.models.selection import split_name
 
@@ -177,9 +178,31 @@ def test_a_slow_load_happens_once_and_holds_up_nothing_else(models, qwen3_gguf, 
         with pytest.raises(Cancelled):
             models.embedder(job)
         proceed.set()
-        assert len({load.result() for load in loads}) == 1
+        assert len({id(load.result()) for load in loads}) == 1
 
 
 def test_an_unknown_embedder_is_refused():
     with pytest.raises(ModelError, match="not one of the embedders"):
         Models(embedder="owner/repo")
+
+
+@pytest.mark.parametrize(("entry", "kind"), [(CAPTIONER, "Captioner"), (LISTENER, "Listener")])
+def test_a_sense_is_downloaded_verified_loaded_and_unloaded(models, hub, monkeypatch, entry, kind):
+    role, weights = entry.role, b"weights" * 100
+    hub.publish(entry.name, {"model.safetensors": weights, "preprocessor_config.json": b"{}"})
+    with pytest.raises(ModelError, match="damaged"):
+        models.download(role)
+    assert not models.ready(role)
+
+    pinned = replace(entry, weights_sha256=hashlib.sha256(weights).hexdigest())
+    monkeypatch.setitem(models._in_use, role, pinned)
+    with pytest.raises(ModelError, match="to download it again"):
+        models.load(role)
+    assert any(model.ready and model.selected for model in models.all() if model.role == role)
+
+    hub.requests.clear()
+    monkeypatch.setattr(manager, kind, lambda model, folder: folder)
+    models.load(role)
+    assert (models.loaded(role), hub.requests) == (True, [])
+    models.unload(role)
+    assert not models.loaded(role)

@@ -24,6 +24,8 @@ _ASK_FOR_THINGS = (
     "Assistant: In this image we can see"
 )
 _SENTENCE_TOKENS, _THINGS_TOKENS = 40, 24
+# Between the darkest pixel and the lightest, where black to white is 2.
+_LEAST_CONTRAST = 0.1
 
 
 class Captioner:
@@ -31,6 +33,7 @@ class Captioner:
         self._network = Network(model, folder, "Idefics3ForConditionalGeneration")
 
     def describe(self, image: "Image", job: Job | None = None) -> Caption:
+        """A sentence and a few tags; neither for a blank picture."""
         from PIL.Image import Resampling
         from transformers import DynamicCache
 
@@ -39,6 +42,9 @@ class Captioner:
         side = module.config.vision_config.image_size
         tile = image.convert("RGB").resize((side, side), Resampling.LANCZOS)
         pixels = np.asarray(tile, np.float32).transpose(2, 0, 1) / 127.5 - 1
+        # Shown nothing, the model describes a person standing in a field.
+        if np.ptp(pixels, axis=(1, 2)).max() < _LEAST_CONTRAST:
+            return Caption("")
         question = _ASK_FOR_SENTENCE.format(image="<image>" * module.model.image_seq_len)
         with self._network.running(job or Job()):
             cache = DynamicCache(config=module.config)

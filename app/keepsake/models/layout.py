@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import chain, groupby, pairwise
 
 import numpy as np
 from numpy.typing import NDArray
@@ -27,6 +27,9 @@ class _Piece:
     def is_prose(self) -> bool:
         return self.right - self.left >= _PROSE_WIDTH * self.height
 
+    def covers(self, x: float) -> bool:
+        return self.left <= x <= self.right
+
 
 def in_reading_order(found: Sequence[tuple[str, Corners]]) -> str:
     """A line for each printed line, also on a page that is askew or on its side."""
@@ -44,20 +47,21 @@ def in_reading_order(found: Sequence[tuple[str, Corners]]) -> str:
 def _lines(pieces: Sequence[_Piece]) -> Iterator[str]:
     rows = _rows(pieces)
     gutter = _gutter(rows)
-    left: list[_Piece] = []
-    right: list[_Piece] = []
-    for row in rows:
-        if gutter is not None and not any(piece.left <= gutter <= piece.right for piece in row):
-            left += (piece for piece in row if piece.right < gutter)
-            right += (piece for piece in row if piece.left > gutter)
-            continue
-        # A heading across the columns ends those above it.
-        for column in filter(None, (left, right)):
-            yield from _lines(column)
-        left, right = [], []
-        yield " ".join(piece.text for piece in row)
-    for column in filter(None, (left, right)):
-        yield from _lines(column)
+    if gutter is None:
+        yield from map(_line, rows)
+        return
+    # A heading across the columns ends those above it.
+    for across, band in groupby(rows, lambda row: any(piece.covers(gutter) for piece in row)):
+        if across:
+            yield from map(_line, band)
+        else:
+            columns = list(chain.from_iterable(band))
+            yield from _lines([piece for piece in columns if piece.right < gutter])
+            yield from _lines([piece for piece in columns if piece.left > gutter])
+
+
+def _line(row: Sequence[_Piece]) -> str:
+    return " ".join(piece.text for piece in row)
 
 
 def _rows(pieces: Sequence[_Piece]) -> list[list[_Piece]]:

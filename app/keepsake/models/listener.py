@@ -15,7 +15,7 @@ from keepsake.models.voice import (
 )
 from keepsake.models.whisper import Segment, Whisper
 
-_SHORTEST_TO_HALVE = frames_in(6)
+_SHORTEST_TO_HALVE = frames_in(3)
 # Timestamps are rough, so less speech than this after the last is taken to be written down.
 _SKIPPED_SPEECH = frames_in(1)
 

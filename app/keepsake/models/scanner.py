@@ -3,7 +3,7 @@
 import math
 import threading
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -44,7 +44,7 @@ class Scanner:
         if not all(Path(path).is_file() for path in paths.values()):
             raise ModelError(f"The OCR models are missing from {folder}. Install Keepsake again.")
         has_cuda = "CUDAExecutionProvider" in onnxruntime.get_available_providers()
-        self._engine = rapidocr.RapidOCR(
+        self._engine: Any = rapidocr.RapidOCR(
             params={
                 **paths,
                 "Global.log_level": "error",
@@ -106,12 +106,11 @@ class Scanner:
         """The boxes, each starting at the top left of its text."""
         level = [box for box in boxes if not _is_tall(box)]
         tall = [np.roll(box, -1, axis=0) for box in boxes if _is_tall(box)]
-        return [
-            np.roll(box, turn, axis=0)
-            for group in filter(None, (level, tall))
-            for turn in [2 if self._upside_down(group, pixels) else 0]
-            for box in group
-        ]
+        upright: list[Corners] = []
+        for group in filter(None, (level, tall)):
+            turn = 2 if self._upside_down(group, pixels) else 0
+            upright += (np.roll(box, turn, axis=0) for box in group)
+        return upright
 
     def _upside_down(self, boxes: list[Corners], pixels: Pixels) -> bool:
         """By a vote of the longest lines: asked about one, the model turns $999.00 into 00'666$."""

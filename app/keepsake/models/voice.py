@@ -20,12 +20,12 @@ def frames_in(seconds: float) -> int:
     return int(seconds / FRAME_SECONDS)
 
 
-_BLOCK = frames_in(10)
+_BLOCK, _LEAD_IN = frames_in(5), frames_in(2)
 # Whisper hears 30 seconds at a time.
 _LONGEST = frames_in(30)
 _MARGIN = frames_in(0.4)
-_LONG_PAUSE = frames_in(5)
-SHORTEST_WORD = frames_in(0.2)
+_PAUSE, _LONG_PAUSE = frames_in(1.5), frames_in(5)
+SHORTEST_WORD = frames_in(0.25)
 
 
 @dataclass(frozen=True, slots=True)
@@ -83,14 +83,16 @@ class VoiceDetector:
         return spoken_stretches(self._judge(sound, job))
 
     def _judge(self, sound: Iterable[Samples], job: Job) -> Iterator[Stretch]:
-        hidden = cell = np.zeros((1, 1, 128), np.float32)
-        context, start = np.zeros((1, _CONTEXT), np.float32), 0
+        # Carried through a recording, its state drifts until it misses some voices. Started cold,
+        # it takes music for speech. So each block starts afresh, a little before its beginning.
+        blank = np.zeros((1, 1, 128), np.float32)
+        lead_in, start = np.zeros((1, FRAME), np.float32), 0
         for frames in _blocks(sound, job):
-            contexts = np.concatenate([context, frames[:, -_CONTEXT:]])
-            inputs = {"input": np.hstack([contexts[:-1], frames]), "h": hidden, "c": cell}
-            chances, hidden, cell = self._session.run(["speech_probs", "hn", "cn"], inputs)
-            yield Stretch(start, frames, chances.ravel())
-            context, start = contexts[-1:], start + len(frames)
+            heard = np.concatenate([lead_in, frames])
+            rows = np.hstack([heard[:-1, -_CONTEXT:], heard[1:]])
+            [chances] = self._session.run(["speech_probs"], {"input": rows, "h": blank, "c": blank})
+            yield Stretch(start, frames, chances.ravel()[-len(frames) :])
+            lead_in, start = frames[-_LEAD_IN:], start + len(frames)
 
 
 def spoken_stretches(blocks: Iterable[Stretch]) -> Iterator[Stretch]:
@@ -112,7 +114,8 @@ def _split(held: Stretch) -> tuple[Stretch, Stretch]:
     spoken = held[:_LONGEST].spoken
     before_pauses = spoken[:-1][np.diff(spoken) > _LONG_PAUSE]
     end = min(int(min(before_pauses, default=spoken[-1])) + 1 + _MARGIN, len(held))
-    if end > _LONGEST:
+    # So near the limit, what looks like the end of the speech may be a dip within a word.
+    if len(held) > _LONGEST and end > _LONGEST - _PAUSE:
         end = held.best_cut(_LONGEST * 2 // 3, _LONGEST)
     return held[:end], _from_first_word(held[end:])
 
@@ -129,7 +132,7 @@ def _blocks(sound: Iterable[Samples], job: Job) -> Iterator[Samples]:
         while len(chunk):
             job.raise_if_cancelled()
             taken, chunk = np.split(chunk, [len(block) - filled])
-            # One sample that is not a number would deafen the detector for good.
+            # One sample that is not a number would spoil all that is heard with it.
             block[filled : filled + len(taken)] = np.nan_to_num(taken, posinf=0, neginf=0)
             filled += len(taken)
             if filled == len(block):
