@@ -162,4 +162,8 @@ WINDOW = (
     _library("libxcb-sync.so.1", "libxcb-sync1", "libxcb", "libxcb"),
     _library("libxcb-xfixes.so.0", "libxcb-xfixes0", "libxcb", "libxcb"),
     _library("libxkbcommon-x11.so.0", "libxkbcommon-x11-0", "libxkbcommon-x11", "libxkbcommon-x11"),
+    # To play sound and video.
+    _library("libXrandr.so.2", "libxrandr2", "libXrandr", "libxrandr"),
+    _library("libpulse.so.0", "libpulse0", "pulseaudio-libs", "libpulse"),
+    _library("libva-drm.so.2", "libva-drm2", "libva", "libva"),
 )

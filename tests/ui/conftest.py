@@ -15,6 +15,12 @@ LIFE = [
 ]  # fmt: skip
 
 
+@pytest.fixture(autouse=True)
+def exact_search(monkeypatch):
+    """Starting Chroma would take most of each test's time, and the window cannot tell."""
+    monkeypatch.setattr("keepsake.store.chroma.ChromaIndex.catch_up", lambda self, job: False)
+
+
 @pytest.fixture
 def launch(qtbot):
     """Opens the window on a vault. Garbage is collected as in the app: on this thread only."""

@@ -1,9 +1,27 @@
 """Works the real window as a person would, and waits for what it sets off."""
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QMimeData, QPointF, Qt
+from PySide6.QtGui import QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QApplication, QDialog, QPushButton
 
+from keepsake import Hit
+
 HOSTILE = '<b>Tom & Jerry</b> <img src="pixel.png"> &amp;'
+
+
+def drag(widget, urls):
+    """Drops `urls` as a move, and returns the drop if the widget took it."""
+    data = QMimeData()
+    data.setUrls(urls)
+    actions = Qt.DropAction.MoveAction | Qt.DropAction.CopyAction
+    rest = (actions, data, Qt.MouseButton.LeftButton, Qt.KeyboardModifier.ShiftModifier)
+    middle = QPointF(widget.rect().center())
+    enter, drop = QDragEnterEvent(middle, *rest), QDropEvent(middle, *rest)
+    QApplication.sendEvent(widget, enter)
+    if not enter.isAccepted():
+        return None
+    QApplication.sendEvent(widget, drop)
+    return drop
 
 
 class Driver:
@@ -73,6 +91,13 @@ class Driver:
             view.viewport(), Qt.MouseButton.LeftButton, pos=view.visualRect(index).center()
         )
         self.settle()
+
+    def cite(self, memory, passage=""):
+        """Open a memory as a citation of the passage does, and return its pane."""
+        start = memory.body.index(passage)
+        self.shell.chat.transcript.cited.emit(Hit(memory, start, start + len(passage)))
+        self.settle()
+        return self.shell.memories.detail
 
     def say(self, message, *, settle=True):
         self.shell.chat.composer.box.setPlainText(message)

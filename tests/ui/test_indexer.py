@@ -155,3 +155,10 @@ def test_a_declined_offer_is_not_made_again(offered, launch, vault, jsonl):
     ui.settle()
     assert vault.embedders.suggestion()
     assert ui.shell.embedder_offer.isHidden()
+
+
+def test_warming_up_does_not_wait_for_the_picture_and_speech_models(launch, life, monkeypatch):
+    monkeypatch.setattr(life.models, "ready", lambda role: role not in ("captions", "speech"))
+    warmed = record_calls(monkeypatch, life, "warm")
+    launch(life).settle()
+    assert len(warmed) == 1

@@ -2,7 +2,7 @@ import time
 
 import pytest
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QApplication, QLineEdit
+from PySide6.QtWidgets import QApplication, QLabel, QLineEdit
 
 from keepsake import Vault
 from keepsake.ui import theme
@@ -94,3 +94,13 @@ def test_adds_a_name(ui, bare):
     ui.click("confirm")
     assert bare.me.names() == ["Jo Marsh"]
     assert ui.shell.settings.names.text() == "Jo Marsh"
+
+
+def test_the_picture_and_speech_models_are_listed_and_can_be_fetched(ui, bare, monkeypatch):
+    fetched = []
+    monkeypatch.setattr(bare.models, "download", lambda role, job: fetched.append(role))
+    section = ui.shell.settings.senses
+    titles = {model.title for model in bare.models.all() if model.role in ("captions", "speech")}
+    assert len(titles & {label.text() for label in section.findChildren(QLabel)}) == 2
+    ui.click(section.download)
+    assert fetched == ["captions", "speech"]

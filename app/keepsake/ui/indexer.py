@@ -1,40 +1,36 @@
-"""Work that nobody waits for: search by meaning catching up, and models warming up."""
+"""Search by meaning catching up, and models warming up."""
 
 from collections.abc import Callable
 from functools import partial
-from typing import get_args
 
-from PySide6.QtCore import QObject, QTimer, Signal
+from PySide6.QtCore import QTimer, Signal
 
-from keepsake.errors import Cancelled, KeepsakeError
+from keepsake.errors import KeepsakeError
 from keepsake.jobs import Job
 from keepsake.records import Progress, Role
+from keepsake.ui.chore import Chore
+from keepsake.ui.enricher import Enricher
 from keepsake.ui.tasks import Failed, Lane
-from keepsake.ui.widgets.feedback import Action, ProgressStrip
+from keepsake.ui.widgets.feedback import QUIET_MS, Action, ProgressStrip
 from keepsake.ui.workspace import Workspace
 
-# A note is indexed in a blink, which is not worth a progress bar.
-QUIET_MS = 700
+# From this many passages on, indexing is worth having the processor to itself.
+LONG_RUN = 200
 
 
-class Indexer(QObject):
+class Indexer(Chore):
     embedder_chosen = Signal()
 
-    def __init__(self, workspace: Workspace) -> None:
-        super().__init__(workspace)
+    def __init__(self, workspace: Workspace, enricher: Enricher) -> None:
+        super().__init__(workspace, Lane.BACKGROUND)
         self.strip = ProgressStrip("indexProgress")
-        self._workspace = workspace
-        self._vault = workspace.vault
-        self._job: Job | None = None
+        self._enricher = enricher
         self._progress: Progress | None = None
-        self._again = False
-        self._stalled = False
-        self._waiting_for: set[QObject] = set()
+        self._has_right_of_way = False
         # Topics may be left to sort though no vector is missing. Touched only in its own lane.
         self._unfinished = False
         self._quiet = QTimer(self, singleShot=True, interval=QUIET_MS)
         self._quiet.timeout.connect(self._show_progress)
-        workspace.changed.connect(self._catch_up)
 
     def start(self) -> None:
         self._workspace.tasks.run(Lane.BACKGROUND, self, self._vault.keep_index)
@@ -44,19 +40,6 @@ class Indexer(QObject):
         self._preload(self._warm)
         self._catch_up()
 
-    def give_way(self, to: QObject) -> None:
-        """Stop, until `go_on` has been called for everything that was given way to."""
-        self._waiting_for.add(to)
-        self._interrupt()
-
-    def go_on(self, after: QObject) -> None:
-        self._waiting_for.discard(after)
-        self._catch_up()
-
-    def retry(self) -> None:
-        self._stalled = False
-        self._catch_up()
-
     def use_embedder(self, name: str, failed: Failed | None = None) -> None:
         def start_over(_: None) -> None:
             self._interrupt()
@@ -64,10 +47,6 @@ class Indexer(QObject):
             self.embedder_chosen.emit()
 
         self._workspace.write(partial(self._vault.embedders.choose, name), start_over, failed)
-
-    def _interrupt(self) -> None:
-        if self._job:
-            self._job.cancel()
 
     def _preload(self, load: Callable[[Job], None]) -> None:
         tasks = self._workspace.tasks
@@ -82,9 +61,8 @@ class Indexer(QObject):
     def _warm(self, job: Job) -> None:
         # Warming would download whichever of them is missing.
         models = self._vault.models
-        if all(
-            models.ready(role) for role in get_args(Role) if role != "reranker" or models.reranks
-        ):
+        roles: list[Role] = ["chat", "embedder"]
+        if all(map(models.ready, [*roles, "reranker"] if models.reranks else roles)):
             self._vault.warm("chat", job)
         else:
             self._load("reranker", job)
@@ -92,17 +70,7 @@ class Indexer(QObject):
     def _look_for_topics(self) -> None:
         self._unfinished = not self._vault.topics.children() and self._vault.memories.count() > 0
 
-    def _catch_up(self) -> None:
-        self._again = self._job is not None
-        if self._job or self._stalled or self._waiting_for:
-            return
-        tasks = self._workspace.tasks
-        self._job = tasks.job(self, self._report, self._workspace.toast.say)
-        self._quiet.start()
-        work = partial(self._index, self._job)
-        tasks.run(Lane.BACKGROUND, self, work, self._finished, self._failed, self._job)
-
-    def _index(self, job: Job) -> None:
+    def _work(self, job: Job) -> None:
         job.raise_if_cancelled()
         if self._unfinished or self._vault.unindexed():
             self._unfinished = True
@@ -110,23 +78,27 @@ class Indexer(QObject):
             self._unfinished = False
 
     def _report(self, progress: Progress) -> None:
+        if self._progress is None:
+            self._quiet.start()
         self._progress = progress
+        if progress.unit == "items" and progress.total >= LONG_RUN and not self._has_right_of_way:
+            self._has_right_of_way = True
+            self._enricher.give_way(self)
         self._show_progress()
 
     def _show_progress(self) -> None:
-        if self._progress and not self._quiet.isActive():
+        # Each new caption is indexed as it comes, and a bar for every one would flicker for days.
+        is_routine = self._enricher.working and not self._has_right_of_way
+        if self._progress and not self._quiet.isActive() and not is_routine:
             self.strip.report(self._progress)
 
-    def _finished(self, _: None = None) -> None:
-        self._job = self._progress = None
+    def _ended(self, error: KeepsakeError | None) -> None:
+        self._progress = None
         self.strip.hide()
-        if self._again:
-            self._catch_up()
-
-    def _failed(self, error: KeepsakeError) -> None:
-        if not isinstance(error, Cancelled):
-            self._stalled = True
+        if self._has_right_of_way:
+            self._has_right_of_way = False
+            self._enricher.go_on(self)
+        if error:
             self._workspace.toast.say(
                 f"Search finds exact words only, for now. {error}", Action("Try again", self.retry)
             )
-        self._finished()

@@ -10,6 +10,7 @@ from keepsake.records import Filter, Hit
 from keepsake.ui.chat.conversations import Conversations
 from keepsake.ui.chat.page import ChatPage
 from keepsake.ui.embedder_offer import EmbedderOffer
+from keepsake.ui.enricher import Enricher
 from keepsake.ui.indexer import Indexer
 from keepsake.ui.memories.page import MemoriesPage
 from keepsake.ui.settings.page import SettingsPage
@@ -40,7 +41,8 @@ class Shell(QWidget):
         self.toast = Toast(content)
         self.workspace = workspace = Workspace(vault, tasks, self.toast, self)
         self.importer = Importer(workspace, self)
-        self.indexer = Indexer(workspace)
+        self.enricher = Enricher(workspace)
+        self.indexer = Indexer(workspace, self.enricher)
         self.embedder_offer = EmbedderOffer(workspace, self.indexer)
         self.conversations = Conversations(workspace)
         self.welcome = WelcomePage(self.importer)
@@ -60,7 +62,10 @@ class Shell(QWidget):
         }
         for page in self._pages.values():
             self._stack.addWidget(page)
-        activities: list[QWidget] = [self.importer.strip, self.indexer.strip]
+        activities: list[QWidget] = [
+            each.strip
+            for each in (self.importer, self.importer.watcher, self.indexer, self.enricher)
+        ]
         self._sidebar = Sidebar(self.go, self.open_chat, self.conversations, activities)
         banner = [_sample_banner(leave_sample)] if vault.is_demo else []
         main = column(*banner, self.embedder_offer, content, gap=0, grow=content)
@@ -77,6 +82,8 @@ class Shell(QWidget):
 
         tasks.run(Lane.READ, self, is_new, begin, failed=lambda _: begin(False))
         self.indexer.start()
+        self.enricher.look_again()
+        self.importer.watcher.start()
 
     def go(self, place: str, then: Handler | None = None) -> None:
         """Show a screen, once any edit has been saved, so that the next answer can use it."""
@@ -111,14 +118,25 @@ class Shell(QWidget):
         self.chat.opened.connect(self._mark_conversation)
         self.chat.settings_requested.connect(lambda: self.go("settings"))
         self.chat.transcript.cited.connect(self._reveal)
-        self.chat.reply_began.connect(partial(self.indexer.give_way, self.chat))
-        self.chat.reply_ended.connect(partial(self.indexer.go_on, self.chat))
+        importer, watcher = self.importer, self.importer.watcher
+        for chore in (self.indexer, self.enricher):
+            for urgent, began, ended in (
+                (self.chat, self.chat.reply_began, self.chat.reply_ended),
+                (importer, importer.started, importer.finished),
+                (watcher, watcher.started, watcher.finished),
+            ):
+                began.connect(partial(chore.give_way, urgent))
+                ended.connect(partial(chore.go_on, urgent))
+            importer.imported.connect(chore.retry)
+        self.memories.detail.queued.connect(self.enricher.retry)
+        self.sources.originals_wanted.connect(self.enricher.look_again)
+        self.enricher.details_requested.connect(lambda: self.go("sources"))
         self.topics.memory_requested.connect(self._reveal)
         self.topics.browse_requested.connect(partial(self._browse, Filter()))
         self.memories.detail.refused.connect(self._stay_with_edit)
         self.sources.browse_requested.connect(lambda path: self._browse(Filter(source=path)))
         self.importer.started.connect(self._import_started)
-        self.importer.finished.connect(self._import_finished)
+        self.importer.imported.connect(self.embedder_offer.consider)
         self.importer.details_requested.connect(lambda: self.go("sources"))
 
     def _bind_keys(self) -> None:
@@ -151,14 +169,8 @@ class Shell(QWidget):
         self._mark_conversation()
 
     def _import_started(self) -> None:
-        self.indexer.give_way(self.importer)
         if self.place in ("", "welcome"):
             self.go("memories")
-
-    def _import_finished(self) -> None:
-        self.indexer.go_on(self.importer)
-        self.indexer.retry()
-        self.embedder_offer.consider()
 
 
 def _sample_banner(leave: Handler | None) -> QWidget:

@@ -33,6 +33,11 @@ class Lane(Enum):
     IMPORT = auto()
     DOWNLOAD = auto()
     BACKGROUND = auto()
+    # Opening an original, which may be deep in an archive or on a slow drive.
+    MEDIA = auto()
+    ENRICH = auto()
+    # Its one task lasts as long as the vault is open.
+    WATCH = auto()
 
 
 class Tasks(QObject):
@@ -54,7 +59,7 @@ class Tasks(QObject):
 
     @property
     def idle(self) -> bool:
-        return not self._running
+        return all(lane is Lane.WATCH for lane, _ in self._running.values())
 
     def run(
         self,

@@ -19,9 +19,10 @@ class WelcomePage(QWidget):
         self.setObjectName("welcomePage")
         title = Label("Welcome to Keepsake", "hero")
         promise = Label(
-            "Bring your notes and mail, then ask about your life.\n"
-            "Everything stays on this computer.",
+            "Bring your photos, voice notes, mail, chats, calendars and documents.\n"
+            "Then ask about your life. Everything stays on this computer.",
             "muted",
+            wrap=True,
         )
         for label in (title, promise):
             label.setAlignment(Qt.AlignmentFlag.AlignCenter)
@@ -29,7 +30,7 @@ class WelcomePage(QWidget):
             "importMine",
             "sources",
             "Import my files",
-            "Choose files or a folder, or drop them anywhere on this window.",
+            "Choose files, a folder or an export's zip, or drop them on this window.",
         )
         own.setMenu(importer.menu(own))
         sample = _choice(

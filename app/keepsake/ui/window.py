@@ -5,7 +5,7 @@ from concurrent.futures import wait
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import QSize, Qt, QTimer
+from PySide6.QtCore import QPoint, QSize, Qt, QTimer
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDragLeaveEvent, QDropEvent
 from PySide6.QtWidgets import QMainWindow
 
@@ -14,6 +14,7 @@ from keepsake.paths import vault_folder
 from keepsake.ui import theme
 from keepsake.ui.shell import Shell
 from keepsake.ui.tasks import Lane, Tasks
+from keepsake.ui.widgets import drops
 from keepsake.ui.widgets.controls import shortcut
 from keepsake.ui.widgets.feedback import EmptyState
 from keepsake.vault import Vault
@@ -42,6 +43,8 @@ class Window(QMainWindow):
 
     def shut_down(self) -> bool:
         """Stop all work and close the vault. False if a worker thread could not be stopped."""
+        # Hidden, a player lets go of its recording.
+        self.hide()
         self.shell.workspace.stop_watching()
         return self.tasks.shut_down(self.vault.close, PATIENCE)
 
@@ -52,10 +55,17 @@ class Window(QMainWindow):
             detail.settle(partial(QTimer.singleShot, 0, self, self.close))
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
-        if _dropped_paths(event):
-            _accept_as_copy(event)
-            self._drop_hint.setGeometry(self.rect().adjusted(10, 10, -10, -10))
-            self._drop_hint.explain("Drop to import", "Your files are read, and never changed.")
+        if drops.paths(event):
+            drops.accept_as_copy(event)
+            area, advice = (
+                self.rect().adjusted(10, 10, -10, -10),
+                "Your files are read, and never changed.",
+            )
+            if (composer := self.shell.chat.composer).isVisible():
+                area.setBottom(composer.mapTo(self, QPoint()).y() - 12)
+                advice += " To send them with a message, drop them on the box below."
+            self._drop_hint.setGeometry(area)
+            self._drop_hint.explain("Drop to import", advice)
             self._drop_hint.raise_()
 
     def dragLeaveEvent(self, event: QDragLeaveEvent) -> None:
@@ -63,8 +73,8 @@ class Window(QMainWindow):
 
     def dropEvent(self, event: QDropEvent) -> None:
         self._drop_hint.hide()
-        _accept_as_copy(event)
-        self.shell.importer.start(_dropped_paths(event))
+        drops.accept_as_copy(event)
+        self.shell.importer.start(drops.paths(event))
 
     def _show(self, vault: Vault) -> None:
         self.vault = vault
@@ -106,13 +116,3 @@ def _sample_folder(own: Path) -> Path | None:
     overridden = vault_folder("one") == vault_folder("another")
     usual = not overridden and own == vault_folder().resolve()
     return None if usual else own.with_name(f"{own.name}-sample")
-
-
-def _dropped_paths(event: QDropEvent) -> list[str]:
-    return [url.toLocalFile() for url in event.mimeData().urls() if url.isLocalFile()]
-
-
-def _accept_as_copy(event: QDropEvent) -> None:
-    # If a move were accepted, the file manager would delete the originals.
-    event.setDropAction(Qt.DropAction.CopyAction)
-    event.accept()

@@ -1,10 +1,21 @@
 """How numbers, times and memories are put into words."""
 
-from collections.abc import Iterable
+import re
+from collections.abc import Iterable, Sequence
 from datetime import date, datetime
 
-from keepsake import properties
-from keepsake.records import ME, ImportReport, Memory, Progress, Topic
+from keepsake import moments, properties
+from keepsake.records import ME, MEDIA, Hit, ImportReport, Memory, Progress, Stage, Topic
+
+FORMATS = "photos, videos, voice notes, mail, chats, calendars, contacts, notes and documents"
+
+_AWAITED: dict[Stage, str] = {
+    "ocr": "read for text",
+    "speech": "transcribed",
+    "captions": "described",
+}
+# As in "IMG_0042" or "Recording 20250824".
+_MACHINE_MADE = re.compile(r"\d{5}|[A-Z_-]\d{4}|\d{4}-\d\d")
 
 
 def count(number: int, singular: str, plural: str = "") -> str:
@@ -21,6 +32,32 @@ def size(number: int) -> str:
 
 def day(when: date | None) -> str:
     return f"{when.day} {when:%b} {when.year}" if when else ""
+
+
+def days(first: date, last: date) -> str:
+    if first == last:
+        return day(first)
+    if (first.year, first.month) == (last.year, last.month):
+        return f"{first.day} – {day(last)}"
+    return f"{day(first)} – {day(last)}"
+
+
+def position(hit: Hit) -> str:
+    """Where in a recording or a document the passage is."""
+    if not hit.passage:
+        return ""
+    if hit.second is not None:
+        return moments.clock(hit.second)
+    return f"page {hit.page}" if hit.page else ""
+
+
+def awaited(stages: Sequence[Stage]) -> str:
+    *others, last = (_AWAITED[stage] for stage in stages)
+    return f"Waiting to be {' and '.join(filter(None, [', '.join(others), last]))}"
+
+
+def kind(memory: Memory) -> str:
+    return "Recording" if memory.kind == "audio" else memory.kind.capitalize()
 
 
 def moment(when: datetime) -> str:
@@ -41,11 +78,14 @@ def person(name: str) -> str:
 
 
 def heading(memory: Memory) -> str:
+    is_media = memory.kind in MEDIA and "title" not in memory.edited
+    if is_media and _MACHINE_MADE.search(memory.title or ""):
+        return memory.place or kind(memory)
     if memory.title:
         return memory.title
     if memory.author and memory.kind != "note":
         return person(memory.author)
-    return memory.kind.capitalize()
+    return kind(memory)
 
 
 def body_start(memory: Memory) -> int:

@@ -26,7 +26,6 @@ from keepsake.ui.workspace import Screen, Workspace
 class _Reply:
     """The reply being written. The person may look at other conversations meanwhile."""
 
-    message: str
     job: Job
     # None until a new conversation has been started.
     conversation_id: str | None
@@ -44,7 +43,7 @@ class ChatPage(Screen):
         self.conversation_id: str | None = None
         self._reply: _Reply | None = None
         self._read = self.latest_read()
-        self.transcript = Transcript()
+        self.transcript = Transcript(workspace)
         self.composer = Composer()
         self.notice = Callout("chatNotice")
         self.error = Callout("chatError", error=True)
@@ -57,6 +56,7 @@ class ChatPage(Screen):
         self.setFocusProxy(self.composer)
         self.transcript.rated.connect(self._rate)
         self.composer.submitted.connect(self.send)
+        self.composer.refused.connect(self.error.say)
         self.composer.stop_requested.connect(self.stop)
         shortcut("Escape", self, self.stop)
 
@@ -86,28 +86,29 @@ class ChatPage(Screen):
             turns = partial(self.vault.chats.turns, self.conversation_id)
             self._read.run(turns, self._show_turns, self._unreadable)
 
-    def send(self, message: str) -> None:
+    def send(self, message: str, attachments: Sequence[str] = ()) -> None:
         if self._reply:
-            self.composer.give_back(message)
+            self.composer.give_back(message, attachments)
             return
         tasks, chats, live = self.workspace.tasks, self.vault.chats, self.transcript.live
         job = tasks.job(self, live.progress.report, self._show_notice)
-        self._reply = reply = _Reply(message, job, self.conversation_id)
+        self._reply = reply = _Reply(job, self.conversation_id)
         on_start, on_text = tasks.relay(self, self._started), tasks.relay(self, live.write)
 
         def converse() -> list[Turn]:
             conversation_id = reply.conversation_id or chats.start().id
             on_start(conversation_id)
-            chats.send(conversation_id, message, on_text=on_text, job=job)
+            chats.send(conversation_id, message, attachments=attachments, on_text=on_text, job=job)
             return chats.turns(conversation_id)
 
         self.notice.hide()
         self.error.hide()
-        live.begin(message)
+        live.begin(message, attachments)
         self._arrange()
         self.transcript.follow()
         self.reply_began.emit()
-        tasks.run(Lane.CHAT, self, converse, self._answered, partial(self._failed, message), job)
+        failed = partial(self._failed, message, attachments)
+        tasks.run(Lane.CHAT, self, converse, self._answered, failed, job)
 
     def stop(self) -> None:
         if self._reply:
@@ -136,8 +137,8 @@ class ChatPage(Screen):
             self.transcript.show_turns(turns)
         self._end_reply()
 
-    def _failed(self, message: str, error: KeepsakeError) -> None:
-        self.composer.give_back(message)
+    def _failed(self, message: str, attachments: Sequence[str], error: KeepsakeError) -> None:
+        self.composer.give_back(message, attachments)
         if isinstance(error, ModelError):
             self.error.say(str(error), Action("Choose a model", self.settings_requested.emit))
         elif not isinstance(error, Cancelled):

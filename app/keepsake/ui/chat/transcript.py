@@ -1,15 +1,16 @@
 """A conversation's turns, and the reply that is being written."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
+from pathlib import PurePath
 
 from PySide6.QtCore import QTimer, Signal
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QWidget
 
 from keepsake.records import Hit, Progress, Turn
-from keepsake.ui import icons, wording
+from keepsake.ui import citations, icons, wording
 from keepsake.ui.chat.markdown import Prose
 from keepsake.ui.widgets.controls import Button, Glyph
 from keepsake.ui.widgets.feedback import ProgressStrip
@@ -23,10 +24,12 @@ from keepsake.ui.widgets.layouts import (
     row,
     scrolling,
 )
-from keepsake.ui.widgets.text import Label, one_line, tooltip
+from keepsake.ui.widgets.text import Label
+from keepsake.ui.workspace import Workspace
 
 TURNS_AT_A_TIME = 20
 REDRAW_MS = 40
+THUMBNAIL_SIDE = 136
 # The label and the icon of each rating.
 THUMBS = {1: ("This answer is right", "approve"), -1: ("This answer is wrong", "rebut")}
 
@@ -52,7 +55,11 @@ class Exchange(QWidget):
 
 class TurnView(Exchange):
     def __init__(
-        self, turn: Turn, on_citation: Callable[[Hit], None], on_rating: Callable[[int, int], None]
+        self,
+        workspace: Workspace,
+        turn: Turn,
+        on_citation: citations.Opener,
+        on_rating: Callable[[int, int], None],
     ) -> None:
         super().__init__()
         self.turn = turn
@@ -62,7 +69,9 @@ class TurnView(Exchange):
         self.question.setToolTip(wording.moment(turn.time).capitalize())
         self.reply.set_markdown(answer.text)
         self.reply.setVisible(bool(answer.text))
-        self.chips = [_chip(hit, partial(on_citation, hit)) for hit in answer.citations]
+        self.gallery = citations.Gallery(workspace, answer.citations, THUMBNAIL_SIDE, on_citation)
+        self.body.addWidget(self.gallery)
+        self.chips = citations.chips(answer.citations, on_citation)
         self.copy = Button("Copy", self._copy, look="icon", icon="copy", name="copy")
         self.thumbs = {rating: self._thumb(rating) for rating in THUMBS if answer.citations}
         if answer.text:
@@ -113,13 +122,14 @@ class LiveTurn(Exchange):
         self._redraw.timeout.connect(self._draw)
         self.hide()
 
-    def begin(self, message: str) -> None:
+    def begin(self, message: str, attachments: Sequence[str]) -> None:
         self._text = ""
         self._redraw.stop()
-        self.question.setPlainText(message)
+        names = ", ".join(PurePath(path).name for path in attachments)
+        self.question.setPlainText("\n".join(filter(None, [names, message])))
         self.question.updateGeometry()
         self.reply.hide()
-        self.progress.report(Progress("Thinking"))
+        self.progress.report(Progress("Opening" if attachments else "Thinking"))
 
     def write(self, piece: str) -> None:
         self._text += piece
@@ -137,9 +147,12 @@ class Transcript(QWidget):
     # A turn's id, and its new feedback.
     rated = Signal(int, int)
 
-    def __init__(self) -> None:
+    def __init__(self, workspace: Workspace) -> None:
         super().__init__()
         self.setObjectName("transcript")
+        self._view_of = partial(
+            TurnView, workspace, on_citation=self.cited.emit, on_rating=self.rated.emit
+        )
         self.views: list[TurnView] = []
         self.live = LiveTurn()
         self._turns: list[Turn] = []
@@ -176,7 +189,7 @@ class Transcript(QWidget):
         self.views = []
         for turn in turns[self._first :]:
             view = known.pop(replace(turn, feedback=0), None)
-            self.views.append(view or TurnView(turn, self.cited.emit, self.rated.emit))
+            self.views.append(view or self._view_of(turn))
             self.views[-1].show_feedback(turn.feedback)
         refill(self._list, self.views)
         self._earlier.setVisible(self._first > 0)
@@ -192,11 +205,3 @@ class Transcript(QWidget):
 
     def _scrolled(self) -> None:
         self._from_end = 0 if self._bar.sliderPosition() >= self._bar.maximum() - 8 else None
-
-
-def _chip(hit: Hit, on_click: Callable[[], None]) -> Button:
-    memory = hit.memory
-    text = wording.joined(one_line(wording.heading(memory), 36), wording.day(memory.time))
-    chip = Button(text, on_click, look="chip", icon=memory.kind, name="citation")
-    chip.setToolTip(tooltip(hit.passage))
-    return chip

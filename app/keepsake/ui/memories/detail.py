@@ -1,27 +1,40 @@
 """The open memory: edit, pin, trash or restore it, or read its history."""
 
+from dataclasses import dataclass
 from datetime import datetime
 from functools import partial
 from pathlib import PurePath
 
-from PySide6.QtCore import Signal
-from PySide6.QtGui import QKeySequence
-from PySide6.QtWidgets import QFrame, QStackedWidget
+from PySide6.QtCore import QEvent, QTimer, Signal
+from PySide6.QtGui import QImage, QKeySequence, QResizeEvent
+from PySide6.QtWidgets import QApplication, QFrame, QStackedWidget
 
 from keepsake.errors import KeepsakeError, NotFound
-from keepsake.records import ME, Hit, Memory, Revision
+from keepsake.records import ME, MEDIA, PICTURES, Hit, Memory, Revision, Stage
 from keepsake.ui import wording
+from keepsake.ui.media.view import MediaView
 from keepsake.ui.memories.form import Draft, MemoryForm, arguments
 from keepsake.ui.memories.history import HistoryView
+from keepsake.ui.memories.occasion import OccasionView, company_of
+from keepsake.ui.memories.text_field import TextField
 from keepsake.ui.tasks import LatestRead
 from keepsake.ui.widgets.controls import Button, Glyph, Handler, shortcut
 from keepsake.ui.widgets.feedback import Action, Callout, EmptyState
-from keepsake.ui.widgets.layouts import centered, column, frame, row
+from keepsake.ui.widgets.layouts import STRETCH, centered, column, frame, row, scrolling
 from keepsake.ui.widgets.text import ElidedLabel, tooltip
 from keepsake.ui.workspace import Workspace
 
 # The id of a note that has not been saved yet.
 UNSAVED = ""
+# Of the pane's height.
+PICTURE_SHARE = 0.38
+
+
+@dataclass(frozen=True, slots=True)
+class _Opened:
+    memory: Memory
+    thumbnail: QImage | None = None
+    waiting_for: tuple[Stage, ...] = ()
 
 
 class MemoryDetail(QFrame):
@@ -32,6 +45,8 @@ class MemoryDetail(QFrame):
     refused = Signal()
     # The person has moved it into the trash, or out of it.
     moved = Signal()
+    # The person has asked for the models to take it in again.
+    queued = Signal()
 
     def __init__(self, workspace: Workspace) -> None:
         super().__init__()
@@ -39,14 +54,22 @@ class MemoryDetail(QFrame):
         self.memory: Memory | None = None
         self._workspace = workspace
         self._memories = workspace.vault.memories
+        self._opened: _Opened | None = None
+        # The page that a citation opened it at.
+        self._cited_at = ""
         self._saving = False
         self._after_saving: Handler | None = None
         self._opening = LatestRead(workspace.tasks, self)
         self._refreshing = LatestRead(workspace.tasks, self)
         self._reading_topics = LatestRead(workspace.tasks, self)
         self._reading_history = LatestRead(workspace.tasks, self)
+        self._reading_occasion = LatestRead(workspace.tasks, self)
 
+        self.media = MediaView(workspace)
         self.form = MemoryForm()
+        self.occasion = OccasionView(workspace)
+        self.waiting = ElidedLabel(look="small")
+        self.waiting.setContentsMargins(7, 0, 0, 0)
         self.history = HistoryView()
         self.error = Callout("editError", error=True)
         self.in_trash = Callout("inTrash")
@@ -54,6 +77,9 @@ class MemoryDetail(QFrame):
         self._context = ElidedLabel(look="small")
         self._origin = ElidedLabel(look="small")
         self._origin.setMinimumHeight(34)
+        self.again = Button(
+            "Look again", self._look_again, look="icon", icon="again", name="lookAgain"
+        )
         self.pin = Button("Pin", self.toggle_pin, look="icon", icon="pin", name="pin")
         self.past = Button("History", self._show_history, look="icon", icon="history", name="past")
         self.trash = Button(
@@ -65,12 +91,15 @@ class MemoryDetail(QFrame):
         self._save = Button("Save", self.save, look="primary", name="save")
 
         self._views = QStackedWidget()
-        self._views.addWidget(self.form)
+        self._page = scrolling(column(self.form, self.occasion, STRETCH, gap=4))
+        self._views.addWidget(self._page)
         self._views.addWidget(self.history)
-        tools = (self.pin, self.past, self.trash)
+        tools = (self.again, self.pin, self.past, self.trash)
         body = column(
             row(7, self._glyph, 4, self._context, *tools, gap=2, grow=self._context),
             self.in_trash,
+            self.media,
+            self.waiting,
             self._views,
             self.error,
             row(7, self._origin, self._discard, self._save, gap=4, grow=self._origin),
@@ -82,6 +111,8 @@ class MemoryDetail(QFrame):
         self.setLayout(column(self._body, self._empty, gap=0))
         self.form.edited.connect(self._show_save_buttons)
         self.form.save_requested.connect(self.save)
+        self.form.moment_clicked.connect(self.media.player.play_from)
+        shortcut("Ctrl+K", self.media.player, self.media.player.toggle)
         shortcut(QKeySequence.StandardKey.Save, self, self.save)
         self._present(None)
 
@@ -94,22 +125,19 @@ class MemoryDetail(QFrame):
         return self.memory is not None and bool(self.form.unsaved())
 
     def open(self, memory_id: str, hit: Hit | None = None) -> None:
-        def show(memory: Memory) -> None:
-            self._present(memory)
-            # The text may have been edited since the passage was found.
-            if hit and hit.passage and hit.passage in memory.text:
-                moved = memory.text[hit.start : hit.end] != hit.passage
-                start = memory.text.index(hit.passage) if moved else hit.start
-                self.form.text.highlight(memory.text, start, start + len(hit.passage))
+        def show(opened: _Opened) -> None:
+            self._present(opened)
+            if hit:
+                self._point_at(hit, opened.memory)
 
         self._opening.run(
-            partial(self._memories.get, memory_id),
-            lambda memory: self.settle(partial(show, memory)),
+            partial(self._read, memory_id), lambda opened: self.settle(partial(show, opened))
         )
 
     def new_note(self) -> None:
         def begin() -> None:
-            self._present(Memory(UNSAVED, "", "note", time=datetime.now().astimezone(), author=ME))
+            now = datetime.now().astimezone()
+            self._present(_Opened(Memory(UNSAVED, "", "note", time=now, author=ME)))
             self.form.text.setFocus()
 
         self._opening.drop()
@@ -120,7 +148,7 @@ class MemoryDetail(QFrame):
 
     def refresh(self) -> None:
         if self.memory_id and not self._saving:
-            get = partial(self._memories.get, self.memory_id)
+            get = partial(self._read, self.memory_id)
             self._refreshing.run(get, partial(self._present, keep_edits=True), self._unreadable)
 
     def save(self) -> None:
@@ -140,7 +168,7 @@ class MemoryDetail(QFrame):
             then()
 
     def discard(self) -> None:
-        self._present(self.memory if self.memory_id else None)
+        self._present(self._opened if self.memory_id else None)
         self.refresh()
 
     def toggle_pin(self) -> None:
@@ -153,6 +181,47 @@ class MemoryDetail(QFrame):
         if self.memory_id:
             trash = partial(self._memories.trash, [self.memory_id])
             self.settle(partial(self._workspace.change, trash, self.moved.emit))
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self.media.picture.setFixedHeight(round(PICTURE_SHARE * self.height()))
+        # Beside the text there is room for the title, the short fields and the way to Details.
+        self.form.set_room(max(self.height() - 330, 160))
+
+    def _read(self, memory_id: str) -> _Opened:
+        vault = self._workspace.vault
+        memory, jpeg = vault.memories.get(memory_id), vault.media.thumbnails(memory_id)
+        thumbnail = QImage.fromData(jpeg[memory_id]) if jpeg else None
+        return _Opened(memory, thumbnail, tuple(vault.enrichment.waiting_for(memory_id)))
+
+    def _point_at(self, hit: Hit, memory: Memory) -> None:
+        # The text may have been edited since the passage was found.
+        passage, body = hit.passage, memory.body
+        if not passage or passage not in body:
+            return
+        start = hit.start if body[hit.start : hit.end] == passage else body.index(passage)
+        hit = Hit(memory, start, start + len(passage))
+        if hit.second is not None:
+            self.media.player.cue(hit.second)
+        elif hit.page:
+            self._cited_at = wording.position(hit)
+            self._describe(memory)
+        # Where the whole of a picture is cited, the picture is what was meant.
+        if memory.kind in PICTURES and passage == body:
+            return
+        if field := self.form.highlight(memory, hit.start, hit.end):
+            # Once the fields have their new heights.
+            QTimer.singleShot(0, self, partial(self._scroll_to_cursor, field))
+
+    def _scroll_to_cursor(self, field: TextField) -> None:
+        QApplication.sendPostedEvents(None, QEvent.Type.LayoutRequest)
+        field.centerCursor()
+        cursor = field.viewport().mapTo(self.form, field.cursorRect().center())
+        self._page.ensureVisible(cursor.x(), cursor.y(), 0, self._page.height() // 3)
+
+    def _look_again(self) -> None:
+        if self.memory_id:
+            redo = partial(self._workspace.vault.enrichment.redo, self.memory_id)
+            self._workspace.write(redo, lambda _: self.queued.emit())
 
     def _restore(self, memory_id: str) -> None:
         self._workspace.change(partial(self._memories.restore, [memory_id]), self.moved.emit)
@@ -176,7 +245,7 @@ class MemoryDetail(QFrame):
         return note
 
     def _created(self, draft: Draft, note: Memory) -> None:
-        self.memory = note
+        self.memory, self._opened = note, _Opened(note)
         self.holding.emit(note.id)
         self._workspace.toast.say("Note saved")
         self._saved(draft)
@@ -200,13 +269,19 @@ class MemoryDetail(QFrame):
         else:
             self.error.say(str(error))
 
-    def _present(self, memory: Memory | None, *, keep_edits: bool = False) -> None:
+    def _present(self, opened: _Opened | None, *, keep_edits: bool = False) -> None:
+        memory = opened.memory if opened else None
         if not (memory and memory.id == self.memory_id):
             self.form.show_topics(())
-        self.memory = memory
+            self._reading_occasion.drop()
+            self.occasion.show_company(None)
+            self._page.verticalScrollBar().setValue(0)
+        self.memory, self._opened = memory, opened
+        self.media.show_memory(memory, opened.thumbnail if opened else None)
         self._body.setVisible(memory is not None)
         self._empty.setVisible(memory is None)
         if not keep_edits:
+            self._cited_at = ""
             self._refreshing.drop()
             self.error.hide()
             self.past.setChecked(False)
@@ -216,18 +291,24 @@ class MemoryDetail(QFrame):
             self._describe(memory)
             self._show_history()
         self._show_topics()
+        self._show_occasion()
 
     def _describe(self, memory: Memory) -> None:
         stored = memory.id != UNSAVED
         recipients = f"to {', '.join(memory.recipients)}" if memory.recipients else None
-        kind = memory.kind.capitalize() if stored else "New note"
+        kind = wording.kind(memory) if stored else "New note"
         self._glyph.set_icon(memory.kind)
         # The thread of a message typed in Chat is only an id.
         thread = memory.thread if memory.source and memory.thread != memory.title else None
-        self._context.setText(wording.joined(kind, recipients or thread))
+        self._context.setText(wording.joined(kind, self._cited_at, recipients or thread))
         origin = f"From {PurePath(memory.source).name}" if memory.source else "Written in Keepsake"
         self._origin.setText(wording.joined(origin, "edited by you" if memory.edited else None))
         self._origin.setToolTip(tooltip(memory.source or origin))
+        awaited = self._opened.waiting_for if self._opened else ()
+        self.waiting.setText(wording.awaited(awaited) if awaited else "")
+        self.waiting.setVisible(bool(awaited))
+        has_media = memory.kind in MEDIA or bool(memory.ocr)
+        self.again.setVisible(has_media and not awaited and not memory.trashed)
         self.pin.setChecked(memory.pinned)
         self.pin.relabel("Unpin" if memory.pinned else "Pin")
         self.past.setVisible(stored)
@@ -245,6 +326,12 @@ class MemoryDetail(QFrame):
             path = partial(self._workspace.vault.topics.path, self.memory_id)
             self._reading_topics.run(path, self.form.show_topics, self._unreadable)
 
+    def _show_occasion(self) -> None:
+        # In a large vault, changes can come faster than an occasion is worked out.
+        if self.memory_id and not self._reading_occasion.pending:
+            company = partial(company_of, self._workspace.vault, self.memory_id)
+            self._reading_occasion.run(company, self.occasion.show_company, self._unreadable)
+
     def _show_history(self) -> None:
         self._reading_history.drop()
         if self.past.isChecked() and self.memory_id:
@@ -252,7 +339,7 @@ class MemoryDetail(QFrame):
                 partial(self._memories.history, self.memory_id), self._list_revisions
             )
         else:
-            self._views.setCurrentWidget(self.form)
+            self._views.setCurrentWidget(self._page)
 
     def _list_revisions(self, revisions: list[Revision]) -> None:
         self.history.show_revisions(revisions)

@@ -1,137 +1,158 @@
 """The editable fields of one memory, and which of them the person has changed."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from datetime import datetime
-from functools import partial
+from itertools import pairwise
 from typing import Any
 
-from PySide6.QtCore import QEvent, QSignalBlocker, Qt, Signal
-from PySide6.QtGui import QColor, QTextCursor
-from PySide6.QtWidgets import QGridLayout, QPlainTextEdit, QTextEdit, QWidget
+from PySide6.QtCore import QSignalBlocker, Qt, Signal
+from PySide6.QtWidgets import QGridLayout, QWidget
 
+from keepsake import moments
 from keepsake.errors import KeepsakeError
-from keepsake.records import Memory, Topic
+from keepsake.records import MEDIA, PICTURES, RECORDINGS, Memory, Topic
 from keepsake.ui import wording
-from keepsake.ui.theme import colors
-from keepsake.ui.widgets.controls import Button, Field
-from keepsake.ui.widgets.layouts import Flow, column, frame, row
-from keepsake.ui.widgets.text import ElidedLabel, Label, tooltip, utf16_length
+from keepsake.ui.memories.fields import ChipsField, LineField
+from keepsake.ui.memories.text_field import TextField
+from keepsake.ui.widgets.controls import Button
+from keepsake.ui.widgets.layouts import STRETCH, column, frame, row
+from keepsake.ui.widgets.text import ElidedLabel, Label
 
 # What each field shows, by the name that `vault.memories.edit` has for it.
 Draft = dict[str, Any]
 
-
-class LineField(Field):
-    def value(self) -> str:
-        return self.text()
-
-    def set_value(self, text: str) -> None:
-        self.setText(text)
-        self.setCursorPosition(0)
-
-
-class TextField(QPlainTextEdit):
-    def __init__(self) -> None:
-        super().__init__(tabChangesFocus=True, placeholderText="Write something to remember")
-        self.setObjectName("text")
-        self.setAccessibleName("Text")
-        self.setAcceptDrops(False)
-        self.document().setDocumentMargin(7)
-
-    def value(self) -> str:
-        # Unlike toPlainText, this leaves no-break spaces as they are.
-        return self.document().toRawText().replace("\u2029", "\n")
-
-    def set_value(self, text: str) -> None:
-        self.setExtraSelections([])
-        self.setPlainText(text)
-
-    def highlight(self, text: str, start: int, end: int) -> None:
-        """Mark `text[start:end]` and scroll to it, where `text` is what the field was given."""
-        first, last = (utf16_length(text[:at].replace("\r\n", "\n")) for at in (start, end))
-        cursor = self.textCursor()
-        cursor.setPosition(first)
-        self.setTextCursor(cursor)
-        self.centerCursor()
-        cursor.setPosition(last, QTextCursor.MoveMode.KeepAnchor)
-        self._mark(cursor)
-
-    def changeEvent(self, event: QEvent) -> None:
-        super().changeEvent(event)
-        if event.type() == QEvent.Type.StyleChange:
-            for selection in self.extraSelections():
-                self._mark(selection.cursor)
-
-    def _mark(self, cursor: QTextCursor) -> None:
-        selection = QTextEdit.ExtraSelection()
-        selection.cursor = cursor
-        selection.format.setBackground(QColor(colors().highlight))
-        self.setExtraSelections([selection])
+FIELDS = (
+    "title",
+    "time",
+    "author",
+    "place",
+    "tags",
+    "text",
+    "summary",
+    "ocr",
+    "entities",
+    "description",
+)
 
 
-class TagsField(Flow):
-    textChanged = Signal()
-    # A tag was added or removed, which needs no further confirmation.
-    committed = Signal()
+class Section(QWidget):
+    """A field under its name."""
 
-    def __init__(self) -> None:
+    def __init__(self, title: str, field: QWidget) -> None:
         super().__init__()
-        self._tags: tuple[str, ...] = ()
-        self.entry = Field("Add a tag", look="inline", name="tag")
-        self.entry.setMaximumWidth(110)
-        self.entry.textChanged.connect(self.textChanged)
-        self.entry.returnPressed.connect(lambda: self._commit(self.value()))
-        self.set_value(())
-
-    def value(self) -> tuple[str, ...]:
-        """The tags, with the one being typed, so that leaving does not lose it."""
-        typed = self.entry.text().strip()
-        return (*self._tags, typed) if typed and typed not in self._tags else self._tags
-
-    def set_value(self, tags: Iterable[str]) -> None:
-        self._tags = tuple(tags)
-        self.entry.clear()
-        self.set_widgets([*map(self._chip, self._tags), self.entry])
-
-    def setReadOnly(self, read_only: bool) -> None:
-        self.setEnabled(not read_only)
-
-    def _chip(self, tag: str) -> Button:
-        chip = Button(tag, partial(self._remove, tag), look="chip", icon="close", name="tagChip")
-        chip.setToolTip(tooltip(f"Remove the tag {tag}"))
-        return chip
-
-    def _remove(self, tag: str) -> None:
-        self._commit(each for each in self.value() if each != tag)
-
-    def _commit(self, tags: Iterable[str]) -> None:
-        self.set_value(tags)
-        self.textChanged.emit()
-        self.committed.emit()
+        self.title = Label(title, "section")
+        self.setLayout(column(row(self.title, margins=(7, 2, 0, 0)), field, gap=0))
+        self.setFocusProxy(field)
 
 
 class MemoryForm(QWidget):
     edited = Signal()
     save_requested = Signal()
+    moment_clicked = Signal(int)
 
     def __init__(self) -> None:
         super().__init__()
         self.setObjectName("memoryForm")
+        self._memory: Memory | None = None
+        # None until the person has opened or closed them.
+        self._wants_details: bool | None = None
         self.title = LineField("Title", "Add a title", look="title", name="title")
         self.time = LineField("When", "Add a date, as 2024-03-05 14:30", look="inline", name="time")
         self.author = LineField("From", "Add a person", look="inline", name="author")
         self.place = LineField("Place", "Add a place", look="inline", name="place")
-        self.tags = TagsField()
+        self.tags = ChipsField("tag")
         self.topic = ElidedLabel(look="fact")
-        self.text = TextField()
-        self._fields: dict[str, LineField | TextField | TagsField] = {
-            name: getattr(self, name)
-            for name in ("title", "time", "author", "place", "tags", "text")
+        self.text = TextField("Text", "text")
+        self.summary = TextField("Summary", "summary")
+        self.ocr = TextField("Text in the picture", "ocr", "Add what is written in it")
+        self.entities = ChipsField("name")
+        self.description = TextField("Description", "description", "Describe it in a paragraph")
+        self.details = Button("Details", self._toggle_details, look="quiet", name="details")
+        self._fields: dict[str, LineField | TextField | ChipsField] = {
+            name: getattr(self, name) for name in FIELDS
         }
         # The values the fields were given, and how they read back: Qt changes line ends.
         self._stored = self.draft()
         self._untouched = self.draft()
 
+        self._lay_out()
+        for each in self._fields.values():
+            each.textChanged.connect(self.edited)
+            if isinstance(each, LineField):
+                each.returnPressed.connect(self.save_requested)
+            elif isinstance(each, ChipsField):
+                each.committed.connect(self.save_requested)
+            else:
+                each.moment_clicked.connect(self.moment_clicked)
+
+    def show_topics(self, path: Sequence[Topic]) -> None:
+        self.topic.setText(wording.topic_path(path))
+        for widget in self._topic_row:
+            widget.setVisible(bool(path))
+
+    def set_room(self, height: int) -> None:
+        """How tall a text may grow before it scrolls."""
+        for field in (self.text, self.ocr):
+            field.set_tallest(height)
+
+    def highlight(self, memory: Memory, start: int, end: int) -> TextField | None:
+        """Mark `memory.body[start:end]`, and return the field that it begins in."""
+        caption = memory.summary if memory.kind in PICTURES else None
+        marked, offset = [], 0
+        for field, text in (
+            (self.text, memory.text),
+            (self.summary, caption),
+            (self.ocr, memory.ocr),
+        ):
+            if text:
+                offset = memory.body.index(text, offset)
+                if start < offset + len(text) and end > offset:
+                    field.highlight(text, max(start - offset, 0), end - offset)
+                    marked.append(field)
+                offset += len(text)
+        return next(iter(marked), None)
+
+    def draft(self) -> Draft:
+        return {name: field.value() for name, field in self._fields.items()}
+
+    def unsaved(self) -> Draft:
+        return {
+            name: value for name, value in self.draft().items() if value != self._untouched[name]
+        }
+
+    def mark_saved(self, draft: Draft) -> None:
+        self._stored |= draft
+        self._untouched |= draft
+        for name, field in self._fields.items():
+            if isinstance(field, ChipsField) and field.value() == draft.get(name):
+                field.set_value(draft[name])
+        self.edited.emit()
+
+    def load(self, memory: Memory, *, keep_edits: bool = False) -> None:
+        edits = self.unsaved() if keep_edits else {}
+        with QSignalBlocker(self):
+            if "text" in edits:
+                self._take_transcript(memory.text)
+            for name, value in _shown(memory).items():
+                field = self._fields[name]
+                field.setReadOnly(memory.trashed and not edits)
+                # Setting a field loses its cursor, scroll position and undo.
+                if keep_edits and (name in edits or value == self._stored[name]):
+                    continue
+                field.set_value(value)
+                self._stored[name], self._untouched[name] = value, field.value()
+        self._memory = memory
+        self._suit(memory)
+        self.edited.emit()
+
+    def _take_transcript(self, text: str) -> None:
+        """One that comes while the person types joins their draft, or saving would drop it."""
+        mark = moments.MARK.search(text)
+        if mark and not moments.MARK.search(self._stored["text"]):
+            self.text.add(f"\n\n{text[mark.start() :]}")
+            self._stored["text"] = self._untouched["text"] = text
+
+    def _lay_out(self) -> None:
         grid = QGridLayout()
         grid.setHorizontalSpacing(12)
         grid.setVerticalSpacing(1)
@@ -150,53 +171,72 @@ class MemoryForm(QWidget):
             grid.addWidget(labels[caption], number, 0, Qt.AlignmentFlag.AlignTop)
             grid.addWidget(field, number, 1)
         self._topic_row = (labels["Topic"], self.topic)
+        self._summary = Section("Summary", self.summary)
+        self._ocr = Section("Text in the picture", self.ocr)
+        self._entities = Section("Names", frame(row(self.entities, margins=(4, 6, 0, 6))))
+        self._entities.setFocusProxy(self.entities.entry)
+        self._description = Section("Description", self.description)
+        self._body = column(gap=4)
         rule = row(frame(look="rule"), margins=(7, 4, 7, 0))
-        self.setLayout(column(self.title, grid, rule, self.text, gap=6, grow=self.text))
+        self._toggle = frame(row(self.details, STRETCH))
+        self._toggle.setFocusProxy(self.details)
+        self.setLayout(column(self.title, grid, rule, self._body, gap=6))
+        self._order: list[QWidget] = []
 
-        for each in self._fields.values():
-            each.textChanged.connect(self.edited)
-            if isinstance(each, LineField):
-                each.returnPressed.connect(self.save_requested)
-        self.tags.committed.connect(self.save_requested)
+    def _toggle_details(self) -> None:
+        self._wants_details = self._description.isHidden()
+        if self._memory:
+            self._suit(self._memory)
 
-    def show_topics(self, path: Sequence[Topic]) -> None:
-        self.topic.setText(wording.topic_path(path))
-        for widget in self._topic_row:
-            widget.setVisible(bool(path))
+    def _suit(self, memory: Memory) -> None:
+        """What the memory says comes first, and what is worked out from that is under Details."""
+        is_picture = memory.kind in PICTURES
+        noun = "Caption" if is_picture else "Summary"
+        self._summary.title.setText(noun)
+        self.summary.setAccessibleName(noun)
+        self.summary.setPlaceholderText(f"Add a {noun.lower()}")
+        self.text.setPlaceholderText(
+            "Add a note of your own" if memory.kind in MEDIA else "Write something to remember"
+        )
+        for field in (self.text, self.summary):
+            field.set_timed(memory.kind in RECORDINGS)
 
-    def draft(self) -> Draft:
-        return {name: field.value() for name, field in self._fields.items()}
+        said: list[QWidget] = [self.text]
+        details: list[QWidget] = [self._entities, self._description]
+        if is_picture:
+            said.append(self._summary)
+        else:
+            details.insert(0, self._summary)
+        if memory.ocr:
+            said.append(self._ocr)
+        elif is_picture or self.ocr.value():
+            details.insert(0, self._ocr)
+        if (order := [*said, self._toggle, *details]) != self._order:
+            self._arrange(order)
 
-    def unsaved(self) -> Draft:
-        return {
-            name: value for name, value in self.draft().items() if value != self._untouched[name]
-        }
+        is_stored = bool(memory.id)
+        by_default = memory.kind != "message"
+        is_open = is_stored and (by_default if self._wants_details is None else self._wants_details)
+        self.details.relabel("Details", "expand" if is_open else "collapsed")
+        self._toggle.setVisible(is_stored)
+        for section in (self.text, self._summary, self._ocr, self._entities, self._description):
+            section.setVisible(section in said or (is_open and section in details))
 
-    def mark_saved(self, draft: Draft) -> None:
-        self._stored |= draft
-        self._untouched |= draft
-        if self.tags.value() == draft.get("tags"):
-            self.tags.set_value(draft["tags"])
-        self.edited.emit()
-
-    def load(self, memory: Memory, *, keep_edits: bool = False) -> None:
-        edits = self.unsaved() if keep_edits else {}
-        with QSignalBlocker(self):
-            for name, value in _shown(memory).items():
-                field = self._fields[name]
-                field.setReadOnly(memory.trashed and not edits)
-                # Setting a field loses its cursor, scroll position and undo.
-                if keep_edits and (name in edits or value == self._stored[name]):
-                    continue
-                field.set_value(value)
-                self._stored[name], self._untouched[name] = value, field.value()
-        self.edited.emit()
+    def _arrange(self, order: list[QWidget]) -> None:
+        self._order = order
+        for widget in (self._ocr, *order):
+            self._body.removeWidget(widget)
+            self._body.addWidget(widget)
+        stops = [self.tags.entry, *order]
+        for earlier, later in pairwise(stops):
+            QWidget.setTabOrder(earlier, later)
 
 
 def arguments(draft: Draft, memory: Memory) -> dict[str, Any]:
     """A draft as `vault.memories.edit` takes it. Raises KeepsakeError if it cannot be saved."""
     values = dict(draft)
-    if "text" in draft and not draft["text"].strip():
+    is_pictured = memory.kind in MEDIA or memory.ocr
+    if "text" in draft and not draft["text"].strip() and not is_pictured:
         raise KeepsakeError("A memory needs some text. Write some, or discard your changes.")
     for name in draft.keys() & {"title", "author", "place", "time"}:
         values[name] = draft[name].strip() or None
@@ -218,4 +258,8 @@ def _shown(memory: Memory) -> Draft:
         "place": memory.place or "",
         "tags": memory.tags,
         "text": memory.text,
+        "summary": memory.summary or "",
+        "ocr": memory.ocr or "",
+        "entities": memory.entities,
+        "description": memory.description or "",
     }

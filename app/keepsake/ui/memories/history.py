@@ -11,12 +11,26 @@ from keepsake.ui.widgets.text import one_line
 
 # How many unchanged words are shown before a change.
 LEAD_IN = 8
-SHOWN_FIELDS = ("title", "text", "time", "author", "place", "tags")
+SHOWN_FIELDS = (
+    "title",
+    "text",
+    "time",
+    "author",
+    "place",
+    "tags",
+    "entities",
+    "summary",
+    "ocr",
+    "description",
+)
+FIELD_NAMES = {"entities": "Names", "ocr": "Text in the picture"}
+MODELS = {"ocr": "the text reader", "speech": "the speech model", "captions": "the picture model"}
 # An action's name says that these changed, unless it is an undo.
 SWITCHES = ("pinned", "trashed")
 ACTIONS = {
     "add": "Written",
     "edit": "Edited",
+    "enrich": "Filled in",
     "pin": "Pinned",
     "unpin": "Unpinned",
     "trash": "Moved to the trash",
@@ -48,7 +62,7 @@ class HistoryView(QTextBrowser):
 
 def _entry(revision: Revision) -> str:
     action = escape(ACTIONS.get(revision.action, revision.action.capitalize()))
-    actor = "you" if revision.actor == ME else revision.actor
+    actor = "you" if revision.actor == ME else MODELS.get(revision.actor, revision.actor)
     when = escape(f"by {actor}, {wording.moment(revision.time)}")
     lines = [f"<b>{action}</b> <span>{when}</span>"]
     shown = SHOWN_FIELDS + (SWITCHES if revision.action == "undo" else ())
@@ -56,7 +70,8 @@ def _entry(revision: Revision) -> str:
         before, after = map(
             escape, _difference(revision.before.get(name), revision.after.get(name))
         )
-        lines.append(f"<span>{escape(name.capitalize())}:</span> <s>{before}</s> {after}")
+        label = FIELD_NAMES.get(name, name.capitalize())
+        lines.append(f"<span>{label}:</span> <s>{before}</s> {after}")
     return "".join(f"<p>{line}</p>" for line in lines)
 
 

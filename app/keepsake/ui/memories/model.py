@@ -3,9 +3,10 @@
 from functools import partial
 
 from PySide6.QtCore import QAbstractListModel, QModelIndex, QPersistentModelIndex, Qt
+from PySide6.QtGui import QImage
 
 from keepsake.records import Memory
-from keepsake.ui import wording
+from keepsake.ui import thumbnails, wording
 from keepsake.ui.tasks import LatestRead
 from keepsake.ui.widgets.text import one_line
 from keepsake.ui.workspace import Workspace
@@ -15,6 +16,7 @@ Index = QModelIndex | QPersistentModelIndex
 # How many rows either side of a missing one are fetched with it.
 REACH = 60
 MOST_KEPT = 1200
+THUMBNAIL_SIDE = 58
 _ROOT = QModelIndex()
 
 
@@ -23,7 +25,8 @@ class MemoryModel(QAbstractListModel):
         super().__init__(workspace)
         self.ids: list[str] = []
         self.loaded: dict[str, Memory] = {}
-        self._memories = workspace.vault.memories
+        self.thumbnails: dict[str, QImage] = {}
+        self._vault = workspace.vault
         self._fresh: set[str] = set()
         self._read = LatestRead(workspace.tasks, self)
 
@@ -50,8 +53,7 @@ class MemoryModel(QAbstractListModel):
         if self.ids[row] not in self._fresh and not self._read.pending:
             near = self.ids[max(0, row - REACH) : row + REACH]
             wanted = [each for each in near if each not in self._fresh]
-            fetch = partial(self._memories.get_many, wanted)
-            self._read.run(fetch, partial(self._arrived, near))
+            self._read.run(partial(self._fetch, wanted), partial(self._arrived, near))
         return self.loaded.get(self.ids[row])
 
     def rowCount(self, parent: Index = _ROOT) -> int:
@@ -59,14 +61,21 @@ class MemoryModel(QAbstractListModel):
 
     def data(self, index: Index, role: int = Qt.ItemDataRole.DisplayRole) -> str | None:
         if role == Qt.ItemDataRole.AccessibleTextRole and (memory := self.memory(index.row())):
-            text = one_line(memory.text[wording.body_start(memory) :])
+            text = one_line(memory.body[wording.body_start(memory) :])
             return wording.joined(wording.heading(memory), wording.day(memory.time), text)
         return None
 
-    def _arrived(self, near: list[str], memories: list[Memory]) -> None:
+    def _fetch(self, ids: list[str]) -> tuple[list[Memory], dict[str, QImage]]:
+        images = thumbnails.squares(self._vault, ids, THUMBNAIL_SIDE)
+        return self._vault.memories.get_many(ids), images
+
+    def _arrived(self, near: list[str], fetched: tuple[list[Memory], dict[str, QImage]]) -> None:
+        memories, images = fetched
         if len(self.loaded) > MOST_KEPT:
             self.loaded = {each: self.loaded[each] for each in near if each in self.loaded}
+            self.thumbnails = {k: v for k, v in self.thumbnails.items() if k in self.loaded}
             self._fresh.clear()
+        self.thumbnails |= images
         self.loaded.update((memory.id, memory) for memory in memories)
         self._fresh.update(near)
         self._redraw()

@@ -57,6 +57,8 @@ class MemoriesPage(Screen):
         self.list.chosen.connect(self._open)
         self.detail.moved.connect(self._move_on)
         self.detail.holding.connect(self._follow_detail)
+        self.detail.occasion.memory_requested.connect(self.reveal)
+        self.detail.occasion.browse_requested.connect(self.browse)
         shortcut("Down", self.search, self._enter_list, focused=True)
         shortcut("Escape", self.search, self.search.clear, focused=True)
         shortcut(
@@ -182,7 +184,7 @@ class MemoriesPage(Screen):
         if not found.text and found.where == Filter():
             self.empty.explain(
                 "No memories yet",
-                "Drop files or folders on this window, or write a note.",
+                f"Drop {wording.FORMATS} on this window, or write a note.",
                 Action("Import files", self._importer.choose_files),
             )
         elif not found.text and found.where == Filter(trashed=True):
@@ -208,7 +210,7 @@ class MemoriesPage(Screen):
         self._wanted = memory_id
         hit = self._found.hits.get(memory_id) if self._found else None
         # Marking all of a short memory would say nothing.
-        partial_hit = hit if hit and hit.passage.strip() != hit.memory.text.strip() else None
+        partial_hit = hit if hit and hit.passage.strip() != hit.memory.body.strip() else None
         self.detail.open(memory_id, partial_hit)
 
     def _follow_detail(self, memory_id: str | None) -> None:

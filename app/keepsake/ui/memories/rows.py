@@ -6,9 +6,10 @@ from PySide6.QtCore import QPointF, QRect, Qt
 from PySide6.QtGui import QColor, QFont, QFontMetrics, QPainter, QTextLayout, QTextOption
 from PySide6.QtWidgets import QStyle, QStyledItemDelegate, QStyleOptionViewItem, QWidget
 
-from keepsake.records import Memory
-from keepsake.ui import icons, wording
-from keepsake.ui.memories.model import Index, MemoryModel
+from keepsake import moments
+from keepsake.records import RECORDINGS, Memory
+from keepsake.ui import icons, thumbnails, wording
+from keepsake.ui.memories.model import THUMBNAIL_SIDE, Index, MemoryModel
 from keepsake.ui.theme import colors
 from keepsake.ui.widgets.text import one_line, utf16_length, utf16_prefix
 
@@ -46,6 +47,13 @@ class RowPainter(QStyledItemDelegate):
         if memory := self._model.memory(index.row()):
             glyph = QRect(card.left() + 12, top.top() + 1, 18, 18)
             icons.paint(painter, memory.kind, colors().accent, glyph)
+            if image := self._model.thumbnails.get(memory.id):
+                side = THUMBNAIL_SIDE
+                area = QRect(card.right() - side - 9, card.top() + 10, side, side)
+                thumbnails.paint(painter, image, area)
+                if memory.kind == "video":
+                    thumbnails.paint_video_badge(painter, area)
+                top.setRight(area.left() - 11)
             _draw_heading(painter, option.font, memory, top)
             self._draw_snippet(painter, option.font, memory, top.translated(0, top.height() + 3))
         else:
@@ -55,13 +63,19 @@ class RowPainter(QStyledItemDelegate):
 
     def snippet(self, memory: Memory) -> str:
         start, end = self._spans.get(memory.id, (0, 0))
-        body = wording.body_start(memory)
-        start = max(start, body)
-        if self._words and (match := self._words.search(memory.text, start, end)):
+        body, opening = memory.body, wording.body_start(memory)
+        start = max(start, opening)
+        if self._words and (match := self._words.search(body, start, end)):
             earliest = match.start() - LEAD_IN
             if earliest > start:
-                start = memory.text.find(" ", earliest, match.start()) + 1 or earliest
-        return ("…" if start > body else "") + one_line(memory.text[start : start + 1200])
+                start = body.find(" ", earliest, match.start()) + 1 or earliest
+        text = body[start : start + 1200]
+        text = one_line(moments.unmarked(text) if memory.kind in RECORDINGS else text)
+        if not text:
+            # A picture that has yet to be described.
+            names = (memory.title, memory.place)
+            return wording.joined(*(name for name in names if name != wording.heading(memory)))
+        return ("…" if start > opening else "") + text
 
     def _draw_snippet(self, painter: QPainter, base: QFont, memory: Memory, area: QRect) -> None:
         font = _font(base, 13)

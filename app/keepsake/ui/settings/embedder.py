@@ -3,7 +3,7 @@
 from keepsake.errors import KeepsakeError
 from keepsake.records import ModelInfo
 from keepsake.ui.indexer import Indexer
-from keepsake.ui.settings.options import ModelOptions, Option
+from keepsake.ui.settings.options import Option, Options
 from keepsake.ui.widgets.feedback import Callout
 from keepsake.ui.widgets.layouts import column
 from keepsake.ui.widgets.text import Label
@@ -20,7 +20,7 @@ class Embedder(Screen):
         super().__init__(workspace, "embedder")
         self._indexer = indexer
         self._read = self.latest_read()
-        self.options = ModelOptions()
+        self.options = Options()
         self.error = Callout("embedderError", error=True)
         self.setLayout(column(self.options, self.error, Label(ADVICE, "small", wrap=True), gap=14))
         self.options.chosen.connect(self._choose)

@@ -1,4 +1,4 @@
-"""A choice of one model among several."""
+"""A choice of one among several, such as a model."""
 
 from collections.abc import Iterable
 from typing import NamedTuple, Self
@@ -22,7 +22,7 @@ class Option(NamedTuple):
         return cls(model.name, model.title, wording.joined(remark, _state(model)))
 
 
-class ModelOptions(QWidget):
+class Options(QWidget):
     # The name of the option that the person clicked.
     chosen = Signal(object)
 

@@ -12,6 +12,8 @@ from keepsake.ui.identity import ask_who_you_are
 from keepsake.ui.indexer import Indexer
 from keepsake.ui.settings.chat_model import ChatModel
 from keepsake.ui.settings.embedder import Embedder
+from keepsake.ui.settings.form import FormChoice
+from keepsake.ui.settings.senses import Senses
 from keepsake.ui.widgets.controls import Button, Glyph
 from keepsake.ui.widgets.layouts import STRETCH, Part, centered, column, frame, row, scrolling
 from keepsake.ui.widgets.text import ElidedLabel, Label
@@ -30,6 +32,8 @@ class SettingsPage(Screen):
         self._read = self.latest_read()
         self.chat_model = ChatModel(workspace)
         self.embedder = Embedder(workspace, indexer)
+        self.senses = Senses(workspace)
+        self.form = FormChoice(workspace)
         self.names = Label(wrap=True)
         edit = Button("Change", partial(ask_who_you_are, workspace, self), name="editNames")
         privacy = Label(PRIVACY, wrap=True)
@@ -38,6 +42,8 @@ class SettingsPage(Screen):
             _section("Appearance", self._appearance()),
             _section("Chat model", self.chat_model),
             _section("Search model", self.embedder),
+            _section("Picture and speech models", self.senses),
+            _section("Form of memories", self.form),
             _section("Your names", row(self.names, edit, gap=16, grow=self.names)),
             _section(
                 "Folders",

@@ -9,11 +9,13 @@ from PySide6.QtWidgets import QFileDialog, QMenu, QWidget
 
 from keepsake.errors import KeepsakeError
 from keepsake.jobs import Job
-from keepsake.records import ImportReport, Progress
-from keepsake.ui import wording
+from keepsake.records import STAGES, DateOrder, ImportReport, Problem, Progress
+from keepsake.ui import file_types, wording
 from keepsake.ui.identity import ask_who_you_are
+from keepsake.ui.sources import date_order
+from keepsake.ui.sources.watcher import Watcher
 from keepsake.ui.tasks import Lane
-from keepsake.ui.widgets.controls import menu
+from keepsake.ui.widgets.controls import Handler, menu
 from keepsake.ui.widgets.dialogs import Dialog, ask_for_paths
 from keepsake.ui.widgets.feedback import Action, ProgressStrip
 from keepsake.ui.workspace import Workspace
@@ -24,31 +26,59 @@ class Importer(QObject):
     # The last batch has ended, however it went.
     finished = Signal()
     details_requested = Signal()
+    # An import has ended, the person's or a watched folder's.
+    imported = Signal()
 
     def __init__(self, workspace: Workspace, parent: QWidget) -> None:
         super().__init__(parent)
         self.strip = ProgressStrip("importProgress", self.cancel)
+        self.watcher = Watcher(workspace)
+        self.watcher.imported.connect(self._announce)
         self._workspace = workspace
         self._parent = parent
         self._batches: dict[Job, list[Path]] = {}
+        # The files whose dates the person is yet to be asked about.
+        self._doubts: list[Problem] = []
+        self._asking = self._asked_for_names = False
 
     def is_importing(self, path: str) -> bool:
         return any(Path(path) in batch for batch in self._batches.values())
 
     def menu(self, parent: QWidget) -> QMenu:
-        return menu(
-            parent, {"Choose files…": self.choose_files, "Choose a folder…": self.choose_folder}
-        )
+        entries = {
+            "Choose files…": self.choose_files,
+            "Choose a folder…": self.choose_folder,
+            "Watch a folder…": self.choose_watched_folder,
+        }
+        return menu(parent, entries)
 
     def choose_files(self) -> None:
-        ask_for_paths(self._parent, "Import files", QFileDialog.FileMode.ExistingFiles, self.start)
+        mode = QFileDialog.FileMode.ExistingFiles
+        ask_for_paths(self._parent, "Import files", mode, self.start, file_types.IMPORTED)
 
     def choose_folder(self) -> None:
         ask_for_paths(self._parent, "Import a folder", QFileDialog.FileMode.Directory, self.start)
 
+    def choose_watched_folder(self) -> None:
+        mode = QFileDialog.FileMode.Directory
+        ask_for_paths(self._parent, "Watch a folder", mode, lambda paths: self.watch(paths[0]))
+
     def start(self, paths: Sequence[str]) -> None:
+        self._unless_sample(partial(self._begin, paths))
+
+    def watch(self, folder: str) -> None:
+        def begin() -> None:
+            self.watcher.watch(folder)
+            self.details_requested.emit()
+
+        self._unless_sample(begin)
+
+    def read_again(self, doubt: Problem, order: DateOrder) -> None:
+        self._begin([doubt.file], order)
+
+    def _unless_sample(self, begin: Handler) -> None:
         if not self._workspace.vault.is_demo:
-            self._begin(paths)
+            begin()
             return
         Dialog(
             self._parent,
@@ -56,10 +86,10 @@ class Importer(QObject):
             "Your files would be mixed with invented memories. To keep them apart, "
             "go to your own vault first.",
             verb="Import here",
-            then=partial(self._begin, paths),
+            then=begin,
         ).open()
 
-    def _begin(self, paths: Sequence[str]) -> None:
+    def _begin(self, paths: Sequence[str], order: DateOrder | None = None) -> None:
         tasks = self._workspace.tasks
         job = tasks.job(self, self.strip.report, self._workspace.toast.say)
         if not self._batches:
@@ -68,9 +98,11 @@ class Importer(QObject):
         tasks.run(
             Lane.IMPORT,
             self,
-            partial(self._workspace.vault.import_paths, batch, defer=["vectors"], job=job),
+            partial(
+                self._workspace.vault.import_paths, batch, defer=STAGES, date_order=order, job=job
+            ),
             partial(self._imported, job),
-            partial(self._failed, job),
+            partial(self._failed, job, partial(self._begin, paths, order)),
             job,
         )
         self.started.emit()
@@ -80,22 +112,45 @@ class Importer(QObject):
             job.cancel()
 
     def _imported(self, job: Job, report: ImportReport) -> None:
+        self._end(job)
+        self._announce(report)
+
+    def _announce(self, report: ImportReport) -> None:
         incomplete = report.errors or report.skipped or report.cancelled
         details = Action("Details", self.details_requested.emit) if incomplete else None
         self._workspace.toast.say(wording.outcome(report), details)
-        self._end(job)
-        if not self._batches and not report.cancelled:
-            self._workspace.tasks.run(
-                Lane.READ, self, self._workspace.vault.me.should_ask, self._ask
-            )
+        self.imported.emit()
+        if not report.cancelled:
+            self._doubts = date_order.doubts([*self._doubts, *report.errors])
+            self._ask_next()
 
-    def _ask(self, should_ask: bool) -> None:
-        if should_ask:
+    def _ask_next(self) -> None:
+        """One question at a time: each file's dates, and then who the person is."""
+        if self._asking or self._batches:
+            return
+        if self._doubts:
+            self._asking, doubt = True, self._doubts.pop(0)
+            question = date_order.dialog(self._parent, doubt, partial(self.read_again, doubt))
+            question.finished.connect(self._answered)
+            question.open()
+        else:
+            should_ask = self._workspace.vault.me.should_ask
+            self._workspace.tasks.run(Lane.READ, self, should_ask, self._ask_for_names)
+
+    def _answered(self, answered: int) -> None:
+        self._asking = False
+        if not answered:
+            self._doubts.clear()
+        self._ask_next()
+
+    def _ask_for_names(self, should_ask: bool) -> None:
+        # Once only: a watched folder would ask again with every new file.
+        if should_ask and not self._asked_for_names:
+            self._asked_for_names = True
             ask_who_you_are(self._workspace, self._parent)
 
-    def _failed(self, job: Job, error: KeepsakeError) -> None:
-        paths = [str(path) for path in self._batches[job]]
-        self._workspace.toast.say(str(error), Action("Try again", partial(self._begin, paths)))
+    def _failed(self, job: Job, retry: Handler, error: KeepsakeError) -> None:
+        self._workspace.toast.say(str(error), Action("Try again", retry))
         self._end(job)
 
     def _end(self, job: Job) -> None:

@@ -1,32 +1,38 @@
 """What has been imported, and what was left out."""
 
+from functools import partial
 from pathlib import PurePath
 
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtWidgets import QFrame, QPlainTextEdit
+from PySide6.QtWidgets import QCheckBox, QFrame, QPlainTextEdit
 
-from keepsake.records import Problem, Source
+from keepsake.records import Backlog, Problem, Source
 from keepsake.ui import wording
+from keepsake.ui.sources import date_order
 from keepsake.ui.sources.importer import Importer
 from keepsake.ui.tasks import LatestRead
 from keepsake.ui.widgets.controls import Button, Glyph
-from keepsake.ui.widgets.feedback import Action, EmptyState
+from keepsake.ui.widgets.feedback import Action, Callout, EmptyState
 from keepsake.ui.widgets.layouts import STRETCH, centered, column, refill, row, scrolling
-from keepsake.ui.widgets.text import ElidedLabel, Label, one_line
+from keepsake.ui.widgets.text import ElidedLabel, Label, one_line, tooltip
 from keepsake.ui.workspace import Screen, Workspace
 
 CARDS_AT_A_TIME = 30
 MOST_PROBLEMS = 1000
+MOST_QUESTIONS = 3
 
 
 class SourcesPage(Screen):
     browse_requested = Signal(str)
+    originals_wanted = Signal()
 
     def __init__(self, workspace: Workspace, importer: Importer) -> None:
         super().__init__(workspace, "sourcesPage")
         self.importer = importer
         self.cards: dict[str, SourceCard] = {}
         self._read = self.latest_read()
+        self._reading_backlog = self.latest_read()
+        self.away = Callout("originalsAway")
         self._limit = CARDS_AT_A_TIME
         self._list = column(gap=12)
         self._more = Button("Show more", self._show_more, look="quiet", name="moreSources")
@@ -38,6 +44,7 @@ class SourcesPage(Screen):
             row(Label("Sources", "title"), STRETCH, add),
             Label("Keepsake reads your files and never changes them.", "muted", wrap=True),
             12,
+            self.away,
             self._list,
             self._more,
             self._empty,
@@ -49,6 +56,17 @@ class SourcesPage(Screen):
 
     def refresh(self) -> None:
         self._read.run(self.vault.sources.all, self._show)
+        self._reading_backlog.run(self.vault.enrichment.backlog, self._show_away)
+
+    def _show_away(self, backlog: Backlog) -> None:
+        text = (
+            f"{wording.count(backlog.away, 'original')} cannot be found just now, to be looked at "
+            "or listened to. Plug in the drive, or import the folder from its new place."
+        )
+        if not backlog.away:
+            self.away.hide()
+        elif self.away.isHidden() or text != self.away.label.text():
+            self.away.say(text, Action("Look again", self.originals_wanted.emit))
 
     def _show(self, sources: list[Source]) -> None:
         shown = sources[: self._limit]
@@ -65,7 +83,7 @@ class SourcesPage(Screen):
         else:
             self._empty.explain(
                 "Nothing imported yet",
-                "Drop notes, mail or folders on this window.",
+                f"Drop {wording.FORMATS} on this window: loose, in a folder or in a zip.",
                 Action("Choose files", self.importer.choose_files),
             )
 
@@ -80,12 +98,21 @@ class SourceCard(QFrame):
         self.setProperty("look", "card")
         self._path = path
         self._sources = page.vault.sources
+        self._importer = page.importer
+        self._source: Source | None = None
+        self._doubts: list[Problem] = []
         self._read = LatestRead(page.workspace.tasks, self)
         self._glyph = Glyph("document", 24, "accent")
         self.badge = Label(look="badge")
         self.summary = ElidedLabel(look="muted")
         self.again = Button("", lambda: page.importer.start([path]))
         self.browse = Button("Show memories", lambda: page.browse_requested.emit(path), look="link")
+        self.watch = QCheckBox("Watch")
+        self.watch.setToolTip(tooltip("Import new and changed files in this folder as they come"))
+        self.watch.clicked.connect(self._set_watched)
+        self.absence = Label("Not found just now. Its memories are all here.", "small", wrap=True)
+        self.absence.setContentsMargins(36, 0, 0, 0)
+        self._questions = column(margins=(32, 0, 0, 0))
         self.why = Button("", self._show_problems, look="link")
         self.why.setCheckable(True)
         self.problems = QPlainTextEdit(readOnly=True)
@@ -100,8 +127,12 @@ class SourceCard(QFrame):
         )
         self.setLayout(
             column(
-                row(self._glyph, names, row(self.badge), self.again, gap=12, grow=names),
+                row(
+                    self._glyph, names, row(self.badge), self.watch, self.again, gap=12, grow=names
+                ),
                 row(36, self.summary, self.why, self.browse, gap=4, grow=self.summary),
+                self.absence,
+                self._questions,
                 row(32, self.problems, gap=0),
                 margins=(16, 14, 16, 12),
             )
@@ -109,11 +140,15 @@ class SourceCard(QFrame):
         self.badge.setFixedHeight(20)
 
     def present(self, source: Source, importing: bool) -> None:
-        self._glyph.set_icon("folder" if source.is_folder else "document")
-        self.badge.setText("Importing" if importing else "Unfinished")
-        self.badge.setVisible(importing or not source.finished)
+        is_folder = source.is_folder or source.watched
+        self._glyph.set_icon("folder" if is_folder else "document")
+        self.badge.setText(_state(source, importing))
+        self.badge.setVisible(bool(self.badge.text()))
+        self.absence.setVisible(source.missing)
+        self.watch.setChecked(source.watched)
+        self.watch.setVisible(is_folder)
         self.again.relabel("Import again" if source.finished else "Resume")
-        self.again.setVisible(not importing)
+        self.again.setVisible(not (importing or source.missing or source.watched))
         self.browse.setVisible(source.memories > 0)
         self.summary.setText(
             wording.joined(
@@ -129,22 +164,45 @@ class SourceCard(QFrame):
         self.why.relabel(left_out)
         self.why.setVisible(bool(left_out))
         self.why.setChecked(self.why.isChecked() and bool(left_out))
-        self._show_problems()
+        if source != self._source or self.why.isChecked():
+            self._source = source
+            self._show_problems()
+
+    def _set_watched(self, watched: bool) -> None:
+        if watched:
+            self.watch.setChecked(False)
+            self._importer.watch(self._path)
+        else:
+            self._importer.watcher.stop_watching(self._path)
 
     def _show_problems(self) -> None:
-        if self.why.isChecked():
-            self._read.run(
-                lambda: _describe(self._sources.problems(self._path), self._path), self._list
-            )
+        def read() -> tuple[list[str], list[Problem]]:
+            problems = self._sources.problems(self._path)
+            return _describe(problems, self._path), date_order.doubts(problems)
+
+        # A question about dates is among the errors, and is put without being looked for.
+        if self.why.isChecked() or (self._source and self._source.errors):
+            self._read.run(read, lambda found: self._list(*found))
         else:
             self._read.drop()
-            self.problems.hide()
+            self._list([], [])
 
-    def _list(self, lines: list[str]) -> None:
+    def _list(self, lines: list[str], doubts: list[Problem]) -> None:
+        if (doubts := doubts[:MOST_QUESTIONS]) != self._doubts:
+            self._doubts, answer = doubts, self._importer.read_again
+            refill(self._questions, (date_order.callout(d, partial(answer, d)) for d in doubts))
         if (text := "\n".join(lines)) != self.problems.toPlainText():
             self.problems.setPlainText(text)
         self.problems.setFixedHeight(min(28 + 17 * len(lines), 200))
-        self.problems.show()
+        self.problems.setVisible(self.why.isChecked())
+
+
+def _state(source: Source, importing: bool) -> str:
+    if source.missing:
+        return "Missing"
+    if importing or (source.watched and not source.finished):
+        return "Importing"
+    return "" if source.finished else "Unfinished"
 
 
 def _describe(problems: list[Problem], source: str) -> list[str]:

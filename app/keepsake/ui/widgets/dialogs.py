@@ -1,6 +1,6 @@
 """Small questions. None runs an event loop of its own: the answer comes to a callback."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 from PySide6.QtCore import QSize, Qt
 from PySide6.QtWidgets import QDialog, QFileDialog, QHeaderView, QToolButton, QTreeView, QWidget
@@ -14,25 +14,36 @@ class Dialog(QDialog):
     WIDTH = 440
 
     def __init__(
-        self, parent: QWidget, title: str, text: str, *body: Part, verb: str, then: Handler
+        self,
+        parent: QWidget,
+        title: str,
+        text: str,
+        *body: Part,
+        verb: str = "",
+        then: Handler | None = None,
+        choices: Sequence[Button] = (),
+        cancel: str = "Cancel",
     ) -> None:
+        """It offers a `verb`, which Enter also gives, or `choices` that stand equal."""
         super().__init__(parent.window())
         self.setWindowTitle("Keepsake")
         self.setAccessibleName(title)
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        confirm = Button(verb, self.accept, look="primary", name="confirm")
+        confirm = [Button(verb, self.accept, look="primary", name="confirm")] if verb else []
         layout = column(
             Label(title, "heading", wrap=True),
             Label(text, "muted", wrap=True),
             *body,
             6,
-            row(STRETCH, Button("Cancel", self.reject, name="cancel"), confirm),
+            row(STRETCH, Button(cancel, self.reject, name="cancel"), *choices, *confirm),
             gap=12,
             margins=24,
         )
         self.setLayout(layout)
-        confirm.setDefault(True)
-        self.accepted.connect(then)
+        for button in confirm:
+            button.setDefault(True)
+        if then:
+            self.accepted.connect(then)
         self.ensurePolished()
         self.resize(self.WIDTH, layout.totalHeightForWidth(self.WIDTH))
 
@@ -59,6 +70,7 @@ def ask_for_paths(
 ) -> None:
     dialog = QFileDialog(parent.window(), title, filter=pattern, fileMode=mode)
     dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+    dialog.setOption(QFileDialog.Option.HideNameFilterDetails)
     dialog.accepted.connect(lambda: then(dialog.selectedFiles()))
     dialog.open()
     # Only Qt's own dialog has widgets; the system's has none.

@@ -6,11 +6,15 @@ from PySide6.QtCore import QEvent, QObject, Qt, QTimer
 from PySide6.QtGui import QAccessible, QAccessibleAnnouncementEvent
 from PySide6.QtWidgets import QFrame, QProgressBar, QWidget
 
+from keepsake.days import time_left
 from keepsake.records import Progress
 from keepsake.ui import wording
 from keepsake.ui.widgets.controls import Button, Glyph, Handler
 from keepsake.ui.widgets.layouts import STRETCH, centered, column, row
 from keepsake.ui.widgets.text import ElidedLabel, Label, one_line
+
+# Work that is over in a blink is not worth a progress bar.
+QUIET_MS = 700
 
 
 class Action(NamedTuple):
@@ -122,23 +126,31 @@ class Toast(Message):
 class ProgressStrip(QFrame):
     """The step a job is at and how far it has come. Hidden until it is given one."""
 
-    def __init__(self, name: str, on_cancel: Handler | None = None) -> None:
+    def __init__(
+        self, name: str, on_cancel: Handler | None = None, button: Button | None = None
+    ) -> None:
         super().__init__()
         self.setObjectName(name)
         self.step = Label(wrap=True)
         self.amount = ElidedLabel(look="small")
+        self.time_left = ElidedLabel(look="small")
         self.bar = QProgressBar(textVisible=False)
         top = row(self.step, grow=self.step)
         if on_cancel:
-            top.addWidget(Button("Cancel", on_cancel, look="icon", icon="close", name="cancel"))
-        self.setLayout(column(top, self.bar, self.amount, gap=6))
+            button = Button("Cancel", on_cancel, look="icon", icon="close", name="cancel")
+        if button:
+            top.addWidget(button)
+        self.setLayout(column(top, self.bar, column(self.amount, self.time_left, gap=1), gap=6))
         self.hide()
 
     def report(self, progress: Progress) -> None:
         self.step.setText(one_line(progress.step, 100))
         self.bar.setAccessibleName(progress.step)
         self.amount.setText(wording.amount(progress))
-        self.amount.setVisible(bool(self.amount.text()))
+        seconds = progress.seconds_left
+        self.time_left.setText("" if seconds is None else time_left(seconds).capitalize())
+        for label in (self.amount, self.time_left):
+            label.setVisible(bool(label.text()))
         # In thousandths, as the bar counts in 32 bits and a download's size does not fit them.
         self.bar.setMaximum(1000 if progress.total else 0)
         self.bar.setValue(1000 * progress.done // (progress.total or progress.done + 1))

@@ -1,0 +1,1 @@
+"""Showing a memory's picture, and playing its recording."""
