@@ -6,6 +6,7 @@ import tempfile
 from collections import Counter, defaultdict
 from pathlib import Path
 from statistics import mean, median
+from typing import get_args
 
 import click
 
@@ -14,7 +15,7 @@ from benchmarks.lives import Labelled
 from benchmarks.measuring import print_table
 from benchmarks.vaults import import_whole
 from keepsake.models import Models
-from keepsake.records import Answer
+from keepsake.records import Answer, Form
 from keepsake.vault import Vault
 
 _UNCOUNTED = {"a", "an", "the", "and"}
@@ -46,12 +47,14 @@ def scores(question: Labelled, answer: Answer) -> dict[str, float]:
 @click.argument("folders", nargs=-1, required=True, type=click.Path(exists=True, path_type=Path))
 @click.option("--questions", default=30, help="How many to ask of each life.")
 @click.option("--seed", default=0)
-def main(folders: tuple[Path, ...], questions: int, seed: int) -> None:
+@click.option("--form", type=click.Choice(get_args(Form)), default="schema")
+def main(folders: tuple[Path, ...], questions: int, seed: int, form: Form) -> None:
     models = Models()
     results: defaultdict[tuple[str, str], list[float]] = defaultdict(list)
     for life in lives.find(folders):
         asked = random.Random(seed).sample(life.questions, min(questions, len(life.questions)))
         with tempfile.TemporaryDirectory() as folder, Vault(folder, models=models) as vault:
+            vault.form.choose(form)
             import_whole(vault, life.memories)
             vault.warm("short")
             for question in asked:

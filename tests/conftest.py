@@ -25,9 +25,11 @@ def own_environment(tmp_path, monkeypatch):
 
 
 @pytest.fixture
-def vault(tmp_path):
-    """An empty vault with fake models."""
+def vault(tmp_path, request):
+    """An empty vault with fake models. Chroma takes seconds to start, so it runs on request."""
     with Vault(models=FakeModels(tmp_path / "models")) as vault:
+        if not request.node.get_closest_marker("chroma"):
+            vault._core.chroma.catch_up = lambda job: False
         yield vault
 
 

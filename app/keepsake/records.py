@@ -40,9 +40,9 @@ class Media:
     content: bytes | None = None
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class Record:
-    """What a reader found in a file, before it is a memory."""
+    """What a reader found in a file, before it is a memory. Not frozen, as that slows readers."""
 
     text: str
     kind: Kind = "note"

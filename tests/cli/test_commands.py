@@ -10,7 +10,9 @@ from click.testing import CliRunner
 
 from keepsake import vault as vault_module
 from keepsake.cli import keepsake
+from keepsake.store.chroma import ChromaIndex
 from tests.fakes import FakeModels
+from tests.media import LISBON, photo
 
 ROOT = Path(__file__).parents[2]
 MEMORY_FIELDS = "id source_id source kind time author thread title text place entities tags ocr"
@@ -18,6 +20,7 @@ MEMORY_FIELDS = "id source_id source kind time author thread title text place en
 
 @pytest.fixture
 def models(tmp_path, monkeypatch):
+    monkeypatch.setattr(ChromaIndex, "catch_up", lambda *_: False)
     models = FakeModels(tmp_path / "models")
     monkeypatch.setattr(vault_module, "Models", lambda: models)
     for variable in ("DISPLAY", "WAYLAND_DISPLAY"):
@@ -113,7 +116,7 @@ def test_names_are_asked_for_and_recorded(run, rows, jsonl):
 
 def test_models_are_listed_and_a_missing_file_is_refused(run, rows, tmp_path):
     in_use = {model["role"] for model in rows("models") if model["selected"]}
-    assert in_use == {"chat", "embedder", "reranker"}
+    assert in_use == {"chat", "embedder", "reranker", "captions", "speech"}
     assert "gone.gguf" in run("models", "use", tmp_path / "gone.gguf", status=1).stderr
 
 
@@ -166,3 +169,37 @@ def test_the_demo_answers_with_real_models_outside_the_checkout(tmp_path):
     answers = list(map(json.loads, done.stdout.splitlines()))
     assert len(answers) == 3
     assert any("cardamom" in memory["text"] for memory in answers[1]["citations"])
+
+
+def test_deferred_stages_are_reported_and_done_by_index(rows, run, models, tmp_path):
+    rows("import", photo(tmp_path / "a.jpg", "2024-05-03 10:00", LISBON), "--defer", "captions,ocr")
+    (waiting,) = rows("index", "--status")
+    assert (waiting["ocr"], waiting["captions"], waiting["speech"]) == (1, 1, 0)
+    models.captioner().enqueue("A tram.")
+    assert run("index").stdout == "Everything is indexed.\n"
+    (memory,) = rows("list")
+    assert memory["summary"] == "A tram."
+    assert rows("show", memory["id"], "--occasion") == [memory]
+    assert rows("edit", memory["id"], "--entities", "Pia, Jo")[0]["entities"] == ["Pia", "Jo"]
+
+
+def test_an_unclear_date_order_is_asked_for(rows, run, tmp_path):
+    (chat := tmp_path / "_chat.txt").write_text("[3/4/21, 10:00:00] Ana: See you\n")
+    assert "--dates day-first" in run("import", chat, "--defer", "vectors", status=1).stderr
+    rows("import", chat, "--dates", "day-first", "--defer", "vectors")
+    assert [memory["time"] for memory in rows("list")] == ["2021-04-03T10:00:00"]
+
+
+def test_the_form_is_shown_and_chosen(rows):
+    assert rows("form") == [{"form": "schema"}]
+    assert rows("form", "descriptive") == rows("form") == [{"form": "descriptive"}]
+
+
+def test_watch_needs_a_folder(run, tmp_path):
+    assert "No folder is being watched" in run("watch", status=2).stderr
+    assert "is not a folder" in run("watch", tmp_path / "nothing", status=1).stderr
+
+
+def test_a_file_is_attached_in_the_terminal(rows, tmp_path):
+    (answer,) = rows("chat", stdin=f"/attach {photo(tmp_path / 'a.jpg')}\nThis is my cat.\n")
+    assert [hit["text"] for hit in answer["citations"]] == ["This is my cat."]

@@ -7,6 +7,8 @@ from keepsake.store.chroma import ChromaIndex
 
 TEXTS = [f"a{number} b{number} c{number}" for number in range(120)] + ["the walrus recipe"]
 
+pytestmark = pytest.mark.chroma
+
 
 @pytest.fixture
 def index(vault, jsonl):

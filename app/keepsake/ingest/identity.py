@@ -10,6 +10,9 @@ from keepsake.records import MEDIA, Memory, Record
 from keepsake.store.meta import Hasher
 
 
+_SHORTEST_UID = 24
+
+
 class Key(NamedTuple):
     """Neither half depends on the file's path, so moved files and overlapping exports match."""
 
@@ -65,6 +68,10 @@ def is_new_version(record: Record, path: str, known: Memory) -> bool:
     Unrelated files number their records alike, and one must never overwrite another's. So when in
     doubt this says no, and both are kept.
     """
+    # Their UIDs are unique the world over, and a newer export is saved under a new name.
+    has_uid = record.kind in ("event", "contact") and len(record.source_id or "") >= _SHORTEST_UID
+    if has_uid and record.kind == known.kind:
+        return True
     same_time = record.time == known.time or "time" in known.edited
     same_author = record.author == known.author or "author" in known.edited
     if known.source == path:

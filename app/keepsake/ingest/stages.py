@@ -37,7 +37,7 @@ def run(stage: Stage, file: File, reached: float, models: Models, job: Job) -> I
         if position <= reached:
             continue
         if stage == "ocr":
-            yield position, position, models.scanner(job).read(picture)
+            yield position, position, models.scanner(job).read(picture, job)
         else:
             caption = models.captioner(job).describe(picture, job)
             yield position, position, "\n".join([" ".join(caption.text.split()), *caption.tags])

@@ -11,7 +11,7 @@ from keepsake.store import files
 from keepsake.store.database import Database
 
 # A file that is still being copied would be read by halves.
-SETTLE_SECONDS = 2.0
+_SETTLE_SECONDS = 2.0
 # Network drives send no events.
 _RESCAN_SECONDS = 3600
 _TICK_MS = 1000
@@ -29,8 +29,8 @@ def watch(database: Database, job: Job, on_import: Callable[[ImportReport], None
                 on_import(Importer(database, job).run(roots))
             now = time.monotonic()
             unsettled |= {p: now for p in changed if _is_wanted(p, roots, database.folder)}
-            settled = [path for path, at in unsettled.items() if now - at >= SETTLE_SECONDS]
-            unsettled = {path: at for path, at in unsettled.items() if now - at < SETTLE_SECONDS}
+            settled = [path for path, at in unsettled.items() if now - at >= _SETTLE_SECONDS]
+            unsettled = {path: at for path, at in unsettled.items() if now - at < _SETTLE_SECONDS}
             if paths := _outermost([path for path in settled if path.exists()]):
                 on_import(Importer(database, job).refresh(paths))
             if now > rescan_at or _present_roots(database) != roots:

@@ -12,7 +12,7 @@ _FEW_EXACT, _RARE_EXACT, _COMMON_EXACT = 5, 20.0, 2.0
 # More than any difference in score: what states nothing comes after everything that does.
 _NOISE = -100.0
 _ORDER = 2.0
-_OCCASION = 3.0
+_OCCASION = 6.0
 _SEATS, _LAST_SEAT = 1, 8
 
 

@@ -114,7 +114,7 @@ class Recall:
         return found
 
     def _on_occasion(self, sql: Sql, layout: Layout, query: Query) -> Question | None:
-        """Turns "the trip with the lighthouse photo" into that trip's town, days and memories."""
+        """Turns "the trip with the lighthouse photo" into that trip's days and memories."""
         clue = None if query.as_typed else clues.find(query.text[:_CHARACTERS_FOR_A_CLUE])
         if clue is None or not (placed := layout.live & layout.memory["placed"]).any():
             return None
@@ -127,7 +127,7 @@ class Recall:
         occasion = occasions.around(sql, number, clue.one_day)
         if occasion is None:
             return None
-        question = understand(f"{clue.rest} in {occasion.place}", layout, query.today)
+        question = understand(clue.rest or clue.thing, layout, query.today)
         return replace(
             question,
             periods=[occasion.period],
