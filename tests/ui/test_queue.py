@@ -77,7 +77,7 @@ def test_a_caption_is_indexed_and_shown_while_the_queue_goes_on(busy, vault, cap
 
 def test_a_pause_lasts_until_it_is_lifted_even_after_closing(busy, launch, vault, captioner):
     busy.click("pauseQueue")
-    assert (busy.shell.enricher.strip.step.text(), len(captioner.jobs)) == ("Paused", 1)
+    assert busy.shell.enricher.strip.step.text().endswith("paused")
     ui = launch(Vault(vault.folder, models=vault.models))
     ui.settle()
     assert (ui.shell.enricher.button.accessibleName(), len(captioner.jobs)) == ("Resume", 1)

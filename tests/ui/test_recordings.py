@@ -80,6 +80,7 @@ def test_a_video_in_a_zip_opens_at_the_cited_frame(ui, vault, tmp_path, monkeypa
     vault.import_paths(tmp_path / "export.zip")
     media = ui.cite(next(vault.memories.all()), PRESENTS).media
     ui.until(lambda: is_of(BLUE, media.picture.image))
+    assert media.picture.geometry().bottom() < media.player.y()
     ready(ui, media.player).slider.setValue(5000)
     ui.until(lambda: is_of(RED, media.picture.image))
 
@@ -129,3 +130,11 @@ def test_a_transcript_that_comes_while_typing_joins_the_draft(launch, vault, tmp
     ui.click("save")
     text = vault.memories.get(memo.id).text
     assert text == f"For Christmas\n\n[0:00] {SPEECH[0].text}\n[1:05] {PRESENTS}"
+
+
+def test_an_original_that_fails_midway_ends_the_recording(voice, vault, qapp):
+    opened = original.Original(vault, voice)
+    device = original.Device(opened, None)
+    assert (device.read(8).data()[4:], device.atEnd()) == (b"ftyp", False)
+    opened.close()
+    assert (device.read(8).size(), device.atEnd()) == (0, True)

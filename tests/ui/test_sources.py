@@ -152,6 +152,7 @@ def months(vault, source):
 
 
 def test_the_order_of_day_and_month_is_asked_after_the_import(ui, life, doubtful):
+    assert ui.shell.toast.label.text() == "Added 2 memories"
     ui.qtbot.keyClick(ui.dialog(), Qt.Key.Key_Return)
     assert months(life, doubtful) == [None, None]
     ui.click("day-first", ui.dialog())

@@ -98,13 +98,13 @@ class Enricher(Chore):
             self.strip.hide()
             return
         if self._paused:
-            step, button = "Paused", ("Resume", "play")
+            step, button = "are paused", ("Resume", "play")
         elif self._stalled:
-            step, button = "Cannot go on", ("Try again", "again")
+            step, button = "cannot go on", ("Try again", "again")
         else:
-            step, button = "Goes on shortly", ("Pause", "pause")
+            step, button = "go on shortly", ("Pause", "pause")
         self.button.relabel(*button)
-        self.strip.report(self._standing(step))
+        self.strip.report(self._standing(f"Pictures and sound {step}"))
 
     def _standing(self, step: str) -> Progress:
         return Progress(step, self._done, self._done + self._left, "items", self._seconds_left)

@@ -44,6 +44,10 @@ class Device(QIODevice):
     def size(self) -> int:
         return self._original.size
 
+    def atEnd(self) -> bool:
+        # The player takes an empty read for a delay, and would try again for ever.
+        return self.abandoned or self.pos() >= self.size()
+
     def readData(self, length: int) -> bytes:
         stream, position = self._original.stream, min(self.pos(), self.size())
         try:
@@ -53,4 +57,5 @@ class Device(QIODevice):
                 stream.seek(min(position, stream.tell() + _STRIDE))
             return b"" if self.abandoned else stream.read(length)
         except Exception:  # A drive was unplugged, or the archive is damaged: it plays no further.
+            self.abandoned = True
             return b""

@@ -17,14 +17,14 @@ class Picture(QAbstractButton):
         self.setAccessibleName(action)
         self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.setCursor(Qt.CursorShape.PointingHandCursor)
-        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
+        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Expanding)
 
     def set_image(self, image: QImage) -> None:
         self.image = image
         self.update()
 
     def sizeHint(self) -> QSize:
-        return self.image.size()
+        return QSize(1, 1)
 
     def paintEvent(self, event: QPaintEvent) -> None:
         area = QRect()

@@ -163,7 +163,9 @@ class Scrubber(QSlider):
     """Goes straight to where it is pressed."""
 
     def __init__(self) -> None:
-        super().__init__(Qt.Orientation.Horizontal, singleStep=5000, pageStep=30_000)
+        super().__init__(Qt.Orientation.Horizontal)
+        self.setSingleStep(5000)
+        self.setPageStep(30_000)
         self.setAccessibleName("Position")
         self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
 

@@ -10,7 +10,7 @@ from PySide6.QtGui import QImage, QKeySequence, QResizeEvent
 from PySide6.QtWidgets import QApplication, QFrame, QStackedWidget
 
 from keepsake.errors import KeepsakeError, NotFound
-from keepsake.records import ME, MEDIA, PICTURES, Hit, Memory, Revision, Stage
+from keepsake.records import ME, MEDIA, PICTURES, RECORDINGS, Hit, Memory, Revision, Stage
 from keepsake.ui import wording
 from keepsake.ui.media.view import MediaView
 from keepsake.ui.memories.form import Draft, MemoryForm, arguments
@@ -90,16 +90,19 @@ class MemoryDetail(QFrame):
         self._discard = Button("Discard", self.discard, look="quiet", name="discard")
         self._save = Button("Save", self.save, look="primary", name="save")
 
+        # A photo scrolls away with its fields; a player stays above the transcript.
+        self._scrolled, self._pinned = column(self.media), column()
         self._views = QStackedWidget()
-        self._page = scrolling(column(self.form, self.occasion, STRETCH, gap=4))
+        self._page = scrolling(
+            column(self._scrolled, self.waiting, self.form, self.occasion, STRETCH, gap=6)
+        )
         self._views.addWidget(self._page)
         self._views.addWidget(self.history)
         tools = (self.again, self.pin, self.past, self.trash)
         body = column(
             row(7, self._glyph, 4, self._context, *tools, gap=2, grow=self._context),
             self.in_trash,
-            self.media,
-            self.waiting,
+            self._pinned,
             self._views,
             self.error,
             row(7, self._origin, self._discard, self._save, gap=4, grow=self._origin),
@@ -215,7 +218,7 @@ class MemoryDetail(QFrame):
     def _scroll_to_cursor(self, field: TextField) -> None:
         QApplication.sendPostedEvents(None, QEvent.Type.LayoutRequest)
         field.centerCursor()
-        cursor = field.viewport().mapTo(self.form, field.cursorRect().center())
+        cursor = self.form.pos() + field.viewport().mapTo(self.form, field.cursorRect().center())
         self._page.ensureVisible(cursor.x(), cursor.y(), 0, self._page.height() // 3)
 
     def _look_again(self) -> None:
@@ -277,6 +280,9 @@ class MemoryDetail(QFrame):
             self.occasion.show_company(None)
             self._page.verticalScrollBar().setValue(0)
         self.memory, self._opened = memory, opened
+        place = self._pinned if memory and memory.kind in RECORDINGS else self._scrolled
+        if place.indexOf(self.media) < 0:
+            place.addWidget(self.media)
         self.media.show_memory(memory, opened.thumbnail if opened else None)
         self._body.setVisible(memory is not None)
         self._empty.setVisible(memory is None)

@@ -41,7 +41,8 @@ class Section(QWidget):
     def __init__(self, title: str, field: QWidget) -> None:
         super().__init__()
         self.title = Label(title, "section")
-        self.setLayout(column(row(self.title, margins=(7, 2, 0, 0)), field, gap=0))
+        self.title.setContentsMargins(7, 2, 0, 0)
+        self.setLayout(column(self.title, field, gap=0))
         self.setFocusProxy(field)
 
 
@@ -180,7 +181,8 @@ class MemoryForm(QWidget):
         rule = row(frame(look="rule"), margins=(7, 4, 7, 0))
         self._toggle = frame(row(self.details, STRETCH))
         self._toggle.setFocusProxy(self.details)
-        self.setLayout(column(self.title, grid, rule, self._body, gap=6))
+        self._facts = frame(column(grid, rule, gap=6, margins=(0, 0, 0, 2)))
+        self.setLayout(column(self.title, self._body, gap=6))
         self._order: list[QWidget] = []
 
     def _toggle_details(self) -> None:
@@ -193,6 +195,8 @@ class MemoryForm(QWidget):
         is_picture = memory.kind in PICTURES
         noun = "Caption" if is_picture else "Summary"
         self._summary.title.setText(noun)
+        # Right under a photo, it needs no name.
+        self._summary.title.setVisible(memory.kind != "photo")
         self.summary.setAccessibleName(noun)
         self.summary.setPlaceholderText(f"Add a {noun.lower()}")
         self.text.setPlaceholderText(
@@ -201,10 +205,10 @@ class MemoryForm(QWidget):
         for field in (self.text, self.summary):
             field.set_timed(memory.kind in RECORDINGS)
 
-        said: list[QWidget] = [self.text]
+        said: list[QWidget] = [self._facts, self.text]
         details: list[QWidget] = [self._entities, self._description]
         if is_picture:
-            said.append(self._summary)
+            said.insert(0 if memory.kind == "photo" else len(said), self._summary)
         else:
             details.insert(0, self._summary)
         if memory.ocr:
@@ -227,8 +231,9 @@ class MemoryForm(QWidget):
         for widget in (self._ocr, *order):
             self._body.removeWidget(widget)
             self._body.addWidget(widget)
-        stops = [self.tags.entry, *order]
-        for earlier, later in pairwise(stops):
+        facts = [self.time, self.author, self.place, self.tags.entry]
+        at = order.index(self._facts)
+        for earlier, later in pairwise([self.title, *order[:at], *facts, *order[at + 1 :]]):
             QWidget.setTabOrder(earlier, later)
 
 

@@ -45,7 +45,7 @@ class Importer(QObject):
         return any(Path(path) in batch for batch in self._batches.values())
 
     def menu(self, parent: QWidget) -> QMenu:
-        entries = {
+        entries: dict[str, Handler] = {
             "Choose files…": self.choose_files,
             "Choose a folder…": self.choose_folder,
             "Watch a folder…": self.choose_watched_folder,
