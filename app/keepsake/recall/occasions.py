@@ -46,12 +46,14 @@ def around(sql: Sql, number: int, one_day: bool = False) -> Gathered | None:
     days = {visit.day for visit in stay}
     other_days = {visit.day for visit in visits if visit.day not in days and _near(anchor, visit)}
     is_home = len(other_days) >= _DAYS_THAT_MAKE_HOME or max(days) - min(days) > _LONGEST_TRIP_DAYS
-    if one_day or is_home:
+    # A trip begins before its first photo and ends after its last.
+    margin = timedelta(0 if one_day or is_home else _LONGEST_GAP_DAYS)
+    if not margin:
         stay = [visit for visit in stay if visit.day == anchor.day]
     first, last = (EPOCH + timedelta(end(visit.day for visit in stay)) for end in (min, max))
     period = Period(first, last, "day" if first == last else "stretch")
     present = [visit.memory for visit in stay]
-    speaking = sorted(_speaking_of(sql, stay, period).difference(present))
+    speaking = sorted(_speaking_of(sql, stay, period, margin).difference(present))
     return Gathered(Counter(v.place for v in stay).most_common(1)[0][0], period, present, speaking)
 
 
@@ -86,9 +88,8 @@ def _names(visit: Visit) -> list[str]:
     return [part.strip().casefold() for part in visit.place.split(",")]
 
 
-def _speaking_of(sql: Sql, stay: Sequence[Visit], period: Period) -> set[int]:
+def _speaking_of(sql: Sql, stay: Sequence[Visit], period: Period, margin: timedelta) -> set[int]:
     """A booking is written weeks ahead, and tells its trip by naming the town and the days."""
-    margin = timedelta(_LONGEST_GAP_DAYS if period.grain == "stretch" else 0)
     timely = {
         *passages.mentioning(sql, period.first - margin, period.last + margin, _LONGEST_TRIP_DAYS),
         *places.dated_within(sql, period.first, period.last),
