@@ -94,6 +94,16 @@ def test_an_invitation_is_one_event_at_its_own_time(attached, method, titles):
     assert all(event.time == datetime(2023, 6, 1, 19) for event in events)
 
 
+def test_an_invitation_is_the_same_record_as_its_event_in_a_calendar(attached, read_file):
+    calendar = INVITATION.format("REQUEST").encode()
+    assert attached(mail({"invite.ics": calendar})) == read_file("calendar.ics", calendar)
+
+
+def test_a_contact_has_no_time(attached):
+    card = b"BEGIN:VCARD\nVERSION:3.0\nFN:Rui\nREV:20200101T000000Z\nEND:VCARD\n"
+    assert [(r.kind, r.time) for r in attached(mail({"rui.vcf": card}))] == [("contact", None)]
+
+
 def test_text_is_read_in_the_character_set_that_the_mail_declares(attached):
     message = mail()
     message.add_attachment("Mañana", filename="a.txt", charset="iso-8859-1")
@@ -122,7 +132,7 @@ def test_a_bad_attachment_names_its_mail_and_the_rest_is_read(read_file):
     message = mail({"cut.zip": b"PK\3\4", "old.txt": b"caf\xe9", "good.txt": b"Fine"})
     _, cut, old, good = read_file("a.mbox", message.as_bytes(unixfrom=True))
     assert (cut.where, old.where) == ("mail 1, attachment cut.zip", "mail 1, attachment old.txt")
-    assert (cut.file.endswith("a.mbox"), cut.skipped, good.text) == (True, False, "Fine")
+    assert (cut.file.endswith("a.mbox"), cut.skipped, good.text) == (True, True, "Fine")
     assert "damaged" in cut.cause
 
 

@@ -32,3 +32,8 @@ words = st.text(st.characters(categories=["L", "N", "P", "S"]), min_size=1)
 def test_blocks_keep_their_words_apart_and_in_order(blocks):
     html = "".join(f"<{tag}>{escape(word)}</{tag}>" for tag, word in blocks)
     assert html_to_text(html).split() == [word for _, word in blocks]
+
+
+def test_every_kind_of_block_starts_a_line():
+    html = "<header>One</header><article>Two<figcaption>Three</figcaption>Four</article>"
+    assert html_to_text(html) == "One\nTwo\nThree\nFour"

@@ -9,6 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from keepsake.sources import json_stream
+from keepsake.sources.cleaning import clean_text
 from keepsake.sources.file import File, TooLarge, Unreadable
 from keepsake.sources.json_stream import items, items_with_parents, keys_in_head
 
@@ -55,7 +56,22 @@ def test_half_an_emoji_costs_one_character_wherever_the_reads_end(chunk, monkeyp
     monkeypatch.setattr(json_stream, "_CHUNK", chunk)
     texts = ["a low half \ude00, and then", "\ud83dé", "whole 😀😀, and text: \\ud83d"]
     expected = ["a low half \ufffd, and then", "\ufffdé", texts[2]]
-    assert list(items(file_of(json.dumps(texts)), "item")) == expected
+    assert list(map(clean_text, items(file_of(json.dumps(texts)), "item"))) == expected
+
+
+@given(st.lists(VALUES, max_size=4), st.integers(1, 12), st.booleans(), st.sampled_from([None, 1]))
+def test_reads_may_end_anywhere(entries, chunk, escaped, indent):
+    text = json.dumps({"n": -1.5e-7, "entries": entries}, ensure_ascii=escaped, indent=indent)
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(json_stream, "_CHUNK", chunk)
+        assert list(items(file_of(text), "entries.item")) == entries
+
+
+def test_a_file_that_is_cut_anywhere_says_so():
+    text = json.dumps({"a": [{"b": "é😀", "c": [True, None, -1.5]}, 12]}, indent=1)
+    for length in range(1, len(text)):
+        with pytest.raises(Unreadable, match="cut short"):
+            list(items(file_of(text[:length]), "a.item"))
 
 
 @pytest.mark.parametrize(
@@ -72,6 +88,8 @@ def test_what_precedes_damage_is_kept_and_no_text_is_quoted(rest, cause):
 def test_limits(monkeypatch):
     with pytest.raises(Unreadable, match="nested"):
         list(items(file_of("[" * 100_000), "item"))
+    with pytest.raises(Unreadable, match="nested"):
+        list(items(file_of('[{"a":' * 150 + "1" + "}]" * 150), "item"))
     monkeypatch.setattr(json_stream, "MAX_ITEM_BYTES", 200_000)
     assert len(list(items(file_of(json.dumps(["x" * 50_000] * 20)), "item"))) == 20
     with pytest.raises(TooLarge):

@@ -106,3 +106,18 @@ def test_an_html_export_is_explained_once(tmp_path):
     [problem] = read(tmp_path)
     assert "Machine-readable JSON" in problem.cause
     assert not problem.skipped
+
+
+def test_service_messages_that_record_an_event_have_no_author(read_file):
+    events = [
+        {"action": "phone_call", "duration_seconds": 65},
+        {"action": "create_group", "title": "Trip", "members": ["Jo", None]},
+        {"action": "remove_members", "members": ["Ana"]},
+        {"action": "pin_message"},
+    ]
+    export = chat(*(message("", type="service", actor="Ana", **event) for event in events))
+    assert [(r.text, r.author) for r in read_file("result.json", json.dumps(export))] == [
+        ("Ana called (1 min 5 s)", None),
+        ("Ana created the group “Trip” with Jo", None),
+        ("Ana left the group", None),
+    ]

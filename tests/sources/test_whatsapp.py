@@ -82,7 +82,6 @@ def test_a_title_is_left_out_aloud(read_file):
 
 def test_android_placeholders_make_no_memories(read_file):
     chat = android(
-        'Ana created group "Lisbon: the return"',
         "Ana: <Media omitted>",
         "Ana: <Médias omis>",
         "Ana: This message was deleted",
@@ -104,10 +103,22 @@ def test_android_placeholders_make_no_memories(read_file):
     ]
 
 
+def test_notices_are_memories_with_no_author(read_file):
+    created = 'Ana created group "Lisbon: the return"'
+    start = f"[25/09/2023, 15:04:05] Ana: {MARK}"
+    lines = ["Videopuhelu, 5 min", "Ana left", "This message was deleted.", "image omitted"]
+    records = [
+        *read_file(NAME, android(created, "Ana: Missed voice call")),
+        *read_file("_chat.txt", "".join(f"{start}{line}\n" for line in lines)),
+    ]
+    texts = [created, "Missed voice call (Ana)", "Videopuhelu, 5 min (Ana)", "Ana left"]
+    assert [(r.text, r.author) for r in records] == [(text, None) for text in texts]
+    assert days(records) == ["2023-09-25"] * 4
+
+
 def test_an_iphones_own_wording_is_known_in_any_language(read_file):
     start = "[25/09/2023, 15:04:05] Ana: "
     lines = [
-        f"{start}{MARK}Viestit ja puhelut on salattu.",
         f"{MARK}{start}{MARK}kuva jätetty pois",
         f"{MARK}{start}our room {MARK}kuva jätetty pois",
         f"{MARK}{start}{MARK}<liite: 00000012-PHOTO.jpg>",
@@ -153,6 +164,10 @@ def test_lines_pasted_in_another_layout_stay_in_their_message(read_file):
         (["3/12/21", "4/1/21"], "2021-03-12"),
         (["5/5/21"], "2021-05-05"),
         (["21/03/04", "21/03/05"], "2021-03-04"),
+        (["23/09/25", "23/09/26", "23/10/12"], "2023-09-25"),
+        (["23/09/21", "23/09/22", "23/09/23"], "2021-09-23"),
+        (["14/03/21", "15/02/21"], "2021-03-14"),
+        (["3/4/21", "2021-03-20", "2020-01-01"], "2021-03-04"),
         (["3/4/21", "4/20/20", *(f"{day}/4/21" for day in range(13, 30))], "2021-04-03"),
     ],
 )
@@ -168,6 +183,11 @@ def test_an_order_that_cannot_be_told_is_asked_for(read_file, others):
     assert (first.text, first.time) == ("hello", None)
     assert problem.needs_date_order
     assert problem.cause.startswith("12/9/20 could be 12 September or 9 December")
+
+
+def test_a_stray_line_that_nothing_settles_is_listed_but_is_no_error(read_file):
+    *_, stray, problem = read_file(NAME, on(*["2020-05-01"] * 20, "3/4/2021"))
+    assert (stray.time, problem.skipped, problem.needs_date_order) == (None, True, True)
 
 
 def test_the_persons_answer_settles_only_what_is_in_doubt(tmp_path):

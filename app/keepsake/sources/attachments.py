@@ -39,7 +39,14 @@ class Attachments:
         self._read = read
         self._allowance = Allowance(file.size)
 
-    def read(self, attachment: Attachment, nesting: int = 1) -> Iterator[Record | Problem]:
+    def read(self, attachment: Attachment) -> Iterator[Record | Problem]:
+        """The parent was read whole, so a fault counts as skipped, unless it is a question."""
+        for item in self._within(attachment, nesting=1):
+            if isinstance(item, Problem) and not item.needs_date_order:
+                item = replace(item, skipped=True)
+            yield item
+
+    def _within(self, attachment: Attachment, nesting: int) -> Iterator[Record | Problem]:
         """What has no reader is passed over in silence, as its parent already names it."""
         content = attachment.content
         path = Path(attachment.name.replace("/", "-") or "attachment")
@@ -71,7 +78,7 @@ class Attachments:
             for item in self._read(file):
                 if isinstance(item, Attachment):
                     inner = replace(item, parent=adoption.of_parent(item.parent))
-                    yield from self.read(inner, stored.nesting + 2)
+                    yield from self._within(inner, stored.nesting + 2)
                 else:
                     yield adoption.of(item) if isinstance(item, Record) else item
         except Companion:
@@ -96,13 +103,17 @@ class _Adoption:
 
     def of_parent(self, record: Record) -> Record:
         parent = self._parent
-        if not _has_true_time(record):
+        if record.kind == "event" and record.source_id and not _claims_to_be_me(record):
+            return record  # An invitation is the same event as its entry in a calendar.
+        if record.kind == "contact":
+            record = replace(record, time=None)
+        elif not _has_true_time(record):
             record = replace(record, time=parent.time, time_origin=parent.time_origin)
         if record.media and record.media.stages:
             record = replace(record, media=replace(record.media, content=self._content))
         # A chat or mail that is sent on keeps its speakers and ids, to match its other copies.
         is_conversation = record.kind in {"message", "email"}
-        if not is_conversation or (record.author or "").casefold() == ME:
+        if not is_conversation or _claims_to_be_me(record):
             record = replace(record, author=parent.author, address=parent.address)
         if is_conversation:
             return replace(record, whole_file=False)
@@ -126,9 +137,13 @@ class _Adoption:
         return self._id
 
 
+def _claims_to_be_me(record: Record) -> bool:
+    return (record.author or "").casefold() == ME
+
+
 def _has_true_time(record: Record) -> bool:
-    """A document's date is often its template's, and a card's is when it was last saved."""
-    is_guess = record.time_origin == "file" or record.kind in {"document", "contact"}
+    """A document's date is often its template's."""
+    is_guess = record.time_origin == "file" or record.kind == "document"
     return record.time is not None and not is_guess
 
 

@@ -1,7 +1,7 @@
 """The open file that a reader is given, and the ways of saying what is wrong with it."""
 
 import math
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Iterable
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from datetime import datetime
@@ -12,14 +12,17 @@ from typing import BinaryIO, Protocol
 
 from keepsake.records import DateOrder, Problem, Record
 from keepsake.sources.cleaning import clean_text
+from keepsake.sources.media.signatures import is_video_container
 
 UNSUPPORTED = "Keepsake cannot read this kind of file."
 MEGABYTE = 1024 * 1024
 
 _HEAD_BYTES = 64 * 1024
-# Most photos whole, and more than any recording's opening silence. An archive must unpack all
-# that comes before a byte, so nothing is taken from the end.
-_FINGERPRINT_BYTES = 4 * MEGABYTE
+# An edit to a compressed video shifts all that follows it, so pieces from end to end reveal it.
+# Sound and scans can differ in one spot alone, and are always read whole.
+_LARGEST_VIDEO_READ_WHOLE = 16 * MEGABYTE
+_VIDEO_PIECES = 64
+_PIECE_BYTES = 128 * 1024
 # Only those that cannot be confused. Allowed more, the library silently garbles short notes.
 _ENCODINGS = ["utf_8", "utf_16"]
 
@@ -98,9 +101,14 @@ class File:
 
     def fingerprint(self) -> str:
         """The same for every copy of the file. Leaves the stream at its beginning."""
-        self.stream.seek(0)
+        starts: Iterable[int] = range(0, self.size, _PIECE_BYTES)
+        if self.size > _LARGEST_VIDEO_READ_WHOLE and is_video_container(self):
+            last = self.size - _PIECE_BYTES
+            starts = (last * piece // (_VIDEO_PIECES - 1) for piece in range(_VIDEO_PIECES))
         digest = sha256(b"%d " % self.size)
-        digest.update(self.stream.read(_FINGERPRINT_BYTES))
+        for start in starts:
+            self.stream.seek(start)
+            digest.update(self.stream.read(_PIECE_BYTES))
         self.stream.seek(0)
         return digest.hexdigest()[:32]
 
@@ -132,6 +140,11 @@ class Attachment:
     parent: Record
     # The parent's place in its file, such as "mail 3".
     where: str | None = None
+
+
+def kept_without(error: Unreadable, noun: str) -> Unreadable:
+    """For a bad part, such as a date, of a record that is imported all the same."""
+    return Unreadable(f"{error} The {noun} was imported without it.")
 
 
 def problem(path: Path, error: Exception, where: str | None = None) -> Problem:

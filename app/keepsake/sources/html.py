@@ -1,13 +1,22 @@
 """HTML as the plain text that a reader of the page would see."""
 
 import re
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from selectolax.lexbor import LexborHTMLParser as Page
 
 _UNSEEN = ["head", "title", "script", "style", "template"]
 # Marks that survive the collapsing of white space, from Unicode's noncharacters.
 _EDGE, _BREAK, _QUOTE, _UNQUOTE = "\ufdd0", "\ufdd1", "\ufdd2", "\ufdd3"
 _PARAGRAPH = (_EDGE, _EDGE + _BREAK)
+_BLOCKS = (
+    *("div", "table", "dt", "dd", "ul", "ol", "hr", "section", "article", "main", "header"),
+    *("footer", "aside", "nav", "address", "caption", "figure", "figcaption", "details"),
+    *("summary", "form", "fieldset", "legend", "center", "option", "button"),
+)
 _AROUND = {
-    **dict.fromkeys(["div", "table", "dt", "dd", "ul", "ol", "hr", "section"], (_EDGE, _EDGE)),
+    **dict.fromkeys(_BLOCKS, (_EDGE, _EDGE)),
     **dict.fromkeys(["p", "pre", "h1", "h2", "h3", "h4", "h5", "h6"], _PARAGRAPH),
     **dict.fromkeys(["td", "th"], ("", " ")),
     "tr": ("", _EDGE),
@@ -15,8 +24,7 @@ _AROUND = {
     "li": (f"{_EDGE}- ", _EDGE),
     "blockquote": (_QUOTE, _UNQUOTE),
 }
-_SELECTOR = ",".join(_AROUND)
-_MARKED_TEXT = re.compile(f"([^{_EDGE}-{_UNQUOTE}]*)([{_EDGE}-{_UNQUOTE}])[ {_EDGE}]*")
+_MARK = re.compile(f"([{_EDGE}-{_UNQUOTE}])[ {_EDGE}]*")
 # Newsletters pad their preview line with these.
 _PADDING = ("\u034f", "\u00ad", "\u200b", "\ufeff", "\u200c\xa0")
 _MAX_QUOTE_MARKS = 10
@@ -26,22 +34,27 @@ def html_to_text(html: str) -> str:
     """Blocks become lines, and quotations get "> " as they do in plain mail."""
     from selectolax.lexbor import LexborHTMLParser
 
-    tree = LexborHTMLParser(html)
-    tree.strip_tags(_UNSEEN)
-    for preformatted in tree.css("pre"):
+    page = LexborHTMLParser(html)
+    # Yahoo alone quotes with no blockquote.
+    for quotation in page.css("div.yahoo_quoted") if "yahoo_quoted" in html else ():
+        quotation.insert_before(_QUOTE)
+        quotation.insert_after(_UNQUOTE)
+    return page_to_text(page)
+
+
+def page_to_text(page: "Page") -> str:
+    """The same for HTML that is already parsed. The page is changed."""
+    page.strip_tags(_UNSEEN)
+    for preformatted in page.tags("pre"):
         lines = preformatted.text().replace("\n", _BREAK)
         preformatted.inner_html = ""
         preformatted.insert_child(lines)
-    # Yahoo alone quotes with no blockquote.
-    for quotation in tree.css("div.yahoo_quoted") if "yahoo_quoted" in html else ():
-        quotation.insert_before(_QUOTE)
-        quotation.insert_after(_UNQUOTE)
-    for node in tree.css(_SELECTOR):
-        before, after = _AROUND[node.tag or ""]
-        if before:
-            node.insert_before(before)
-        node.insert_after(after)
-    marked = tree.text()
+    for node in list(page.root.traverse()) if page.root else ():
+        if marks := _AROUND.get(node.tag or ""):
+            if marks[0]:
+                node.insert_before(marks[0])
+            node.insert_after(marks[1])
+    marked = page.text()
     for padding in _PADDING:
         marked = marked.replace(padding, "")
     return _laid_out(" ".join(marked.split()))
@@ -49,9 +62,12 @@ def html_to_text(html: str) -> str:
 
 def _laid_out(marked: str) -> str:
     lines = [""]
-    depth = 0
-    for text, mark in _MARKED_TEXT.findall(marked + _EDGE):
+    depth, quoting = 0, ""
+    pieces = _MARK.split(marked + _EDGE)
+    for text, mark in zip(pieces[::2], pieces[1::2], strict=False):
         if text or (mark == _BREAK and lines[-1].strip("> ")):
-            lines.append(("> " * min(depth, _MAX_QUOTE_MARKS) + text).rstrip())
-        depth += (mark == _QUOTE) - (mark == _UNQUOTE)
+            lines.append((quoting + text).rstrip())
+        if mark in (_QUOTE, _UNQUOTE):
+            depth += 1 if mark == _QUOTE else -1
+            quoting = "> " * min(depth, _MAX_QUOTE_MARKS)
     return "\n".join(lines).strip()

@@ -5,11 +5,11 @@ A path names keys from the outside in, with "item" for the members of an array, 
 """
 
 import codecs
+import gc
 import json
 import re
 from collections.abc import Collection, Iterator
 from contextlib import suppress
-from decimal import Decimal
 from functools import lru_cache
 from typing import Any
 
@@ -19,19 +19,18 @@ MAX_ITEM_BYTES = 128 * MEGABYTE
 MAX_DEPTH = 200
 
 Object = dict[str, Any]
-_Events = Iterator[tuple[str, Any]]
+_Found = Iterator[tuple[Any, tuple[Object, ...]]]
 
 _CHUNK = 64 * 1024
-_PLAIN = frozenset({"string", "null", "boolean"})
 _LONGEST_PATH = 500
 _OPENING = re.compile(rb"[\s\0\xef\xbb\xbf\xfe\xff]*[\[{]")
-# An escaped backslash, a whole surrogate pair, or (captured) half of one.
-_SURROGATE = re.compile(r"\\(?:\\|u[dD](?:[89abAB]..\\u[dD][c-fC-F]..|([89a-fA-F]..)))")
-# Much quicker to search for, but fooled by an escaped backslash.
-_LIKELY_HALF = re.compile(
-    r"\\u[dD](?:[89abAB]..(?!\\u[dD][c-fC-F])|[c-fC-F](?<![^\\]\\u[dD][89abAB]..\\u[dD].))"
-)
-_PAIR_LENGTH = len(r"\ud83d\ude00")
+_SPACE = re.compile(r"[ \t\r\n]*")
+# The start of a number, word or escape that the end of the text may have cut.
+_LONGEST_STUMP = 8
+_STUMP = re.compile(rf"[^\]}}]{{0,{_LONGEST_STUMP}}}")
+# Several times quicker than building values from ijson's events, and it takes half an emoji.
+_DECODER = json.JSONDecoder(strict=False, parse_constant=lambda _: None)
+_TOO_DEEP = f"The JSON is nested deeper than the limit of {MAX_DEPTH} levels."
 
 
 def keys_in_head(file: File) -> frozenset[str]:
@@ -47,23 +46,20 @@ def items(file: File, *paths: str) -> Iterator[Any]:
     return (item for item, _ in items_with_parents(file, *paths))
 
 
-def items_with_parents(file: File, *paths: str) -> Iterator[tuple[Any, tuple[Object, ...]]]:
+def items_with_parents(file: File, *paths: str) -> _Found:
     """The same, each with the objects around it, outermost first, as far as they have been read."""
-    import ijson
-
-    source = _Source(file)
-    events = ijson.basic_parse(source, buf_size=_CHUNK, multiple_values=True)
+    cursor = _Cursor(file)
     try:
-        for event, value in events:
-            for found in _search(events, event, value, "", (), paths):
-                source.since_item = 0
-                yield found
+        while cursor.peek():
+            yield from _search(cursor, "", (), paths)
     except UnicodeError as error:
         raise Unreadable("The text is not UTF-8. Save the file as UTF-8.") from error
-    except ijson.JSONError as error:
-        # The library's message goes on to quote the person's text.
-        reason = str(error).splitlines()[0].partition(": ")[2].rstrip(".")
-        fault = "is cut short" if source.ended else f"is not valid JSON ({reason})"
+    except RecursionError:
+        raise Unreadable(_TOO_DEEP) from None
+    except json.JSONDecodeError as error:
+        reason = error.msg.removesuffix(" at")
+        is_cut = _ran_out(error) and _OPENING.match(file.head)
+        fault = "is cut short" if is_cut else f"is not valid JSON ({reason})"
         raise Unreadable(f"The file {fault}. Only what came before that was read.") from None
 
 
@@ -71,7 +67,9 @@ def items_with_parents(file: File, *paths: str) -> Iterator[tuple[Any, tuple[Obj
 def _keys(head: bytes) -> frozenset[str]:
     import ijson
 
-    text = _whole_characters(head.decode(json.detect_encoding(head), "ignore"))
+    text = head.decode(json.detect_encoding(head), "ignore")
+    # Services cut text in the middle of an emoji, and ijson would give up at the half.
+    text = text.replace("\\ud", "\\u0").replace("\\uD", "\\u0")
     keys = set()
     with suppress(ijson.JSONError, ValueError, ArithmeticError):
         # In small steps: the paths of a whole head of brackets would take gigabytes.
@@ -83,88 +81,106 @@ def _keys(head: bytes) -> frozenset[str]:
     return frozenset(keys)
 
 
-class _Source:
-    """The file as the UTF-8 that ijson takes."""
+class _Cursor:
+    """A place in the file, with as much of the text after it as one value needs."""
 
     def __init__(self, file: File) -> None:
-        self._text = codecs.getreader(json.detect_encoding(file.head))(file.stream)
-        self.since_item = 0
-        self.ended = False
+        self._stream = file.stream
+        self._decoder = codecs.getincrementaldecoder(json.detect_encoding(file.head))()
+        self._text = ""
+        self._at = 0
+        self._ended = False
 
-    def read(self, size: int) -> bytes:
-        # ijson scans an unfinished string again after each read, so a long one gets longer reads.
-        pieces = [self._piece(max(size, self.since_item // 8) if size else 0)]
-        # An escape must not be split between two reads.
-        while "\\" in pieces[-1][-_PAIR_LENGTH:]:
-            pieces.append(self._piece(size))
-        self.ended = not pieces[0]
-        return _whole_characters("".join(pieces)).encode()
+    def peek(self) -> str:
+        """The next character that is not white space, or "" at the end of the file."""
+        while (character := self._text[self._at : self._at + 1]) in " \t\r\n":
+            if character and (space := _SPACE.match(self._text, self._at)):
+                self._at = space.end()
+            elif self._ended:
+                break
+            else:
+                self._read_on()
+        return character
 
-    def _piece(self, size: int) -> str:
-        piece = self._text.read(size)
-        self.since_item += len(piece)
-        if self.since_item > MAX_ITEM_BYTES:
+    def take(self, expected: str) -> str:
+        """Pass over the next character, which must be one of these."""
+        if not (character := self.peek()) or character not in expected:
+            raise json.JSONDecodeError(f"Expecting {' or '.join(expected)}", self._text, self._at)
+        self._at += 1
+        return character
+
+    def members(self, opening: str, closing: str) -> Iterator[None]:
+        """Stop at each member of an array or object, for the caller to read it."""
+        self.take(opening)
+        separators = "," + closing
+        more = self.peek() != closing or not self.take(closing)
+        while more:
+            yield
+            more = self.take(separators) == ","
+
+    def value(self) -> Any:
+        self.peek()
+        while True:
+            try:
+                value, end = _DECODER.raw_decode(self._text, self._at)
+                if self._ended or end + _LONGEST_STUMP < len(self._text):
+                    break
+            except json.JSONDecodeError as error:
+                if self._ended or not _ran_out(error):
+                    raise
+            self._read_on()
+        if end - self._at > 2 * MAX_DEPTH:
+            _check_depth(value)
+        self._at = end
+        return value
+
+    def _read_on(self) -> None:
+        rest = self._text[self._at :]
+        if len(rest) > MAX_ITEM_BYTES:
             raise TooLarge("next entry in the file", MAX_ITEM_BYTES)
-        return piece
+        # An unfinished value is parsed again after each read, so a long one gets longer reads.
+        size = min(max(_CHUNK, 3 * len(rest)), MAX_ITEM_BYTES + 1 - len(rest))
+        data = self._stream.read(size)
+        self._ended = not data
+        self._text, self._at = rest + self._decoder.decode(data), 0
 
 
-def _whole_characters(text: str) -> str:
-    """Services cut text in the middle of an emoji, and ijson gives up on the file at the half."""
-    if not _LIKELY_HALF.search(text):
-        return text
-    return _SURROGATE.sub(lambda match: "\ufffd" if match[1] else match[0], text)
+def _ran_out(error: json.JSONDecodeError) -> bool:
+    return error.msg.startswith("Unterminated") or bool(_STUMP.fullmatch(error.doc, error.pos))
+
+
+def _check_depth(value: object) -> None:
+    level = [value]
+    for _ in range(MAX_DEPTH + 1):
+        # The members of all the level's lists and dicts, with no Python loop over them.
+        if not (level := gc.get_referents(*level)):
+            return
+    raise Unreadable(_TOO_DEEP)
 
 
 def _search(
-    events: _Events,
-    event: str,
-    value: Any,
-    path: str,
-    parents: tuple[Object, ...],
-    wanted: Collection[str],
-) -> Iterator[tuple[Any, tuple[Object, ...]]]:
-    """Yield what is wanted inside the value that starts with this event."""
+    cursor: _Cursor, path: str, parents: tuple[Object, ...], wanted: Collection[str]
+) -> _Found:
+    """Yield what is wanted inside the value at the cursor."""
     if path in wanted:
-        yield _build(events, event, value), parents
-    elif event == "start_array" and _leads_to(wanted, inner := _joined(path, "item")):
-        for event, value in events:
-            if event == "end_array":
-                break
-            yield from _search(events, event, value, inner, parents, wanted)
-    elif event == "start_map":
-        fields: Object = {}
-        for event, key in events:
-            if event == "end_map":
-                break
-            if _leads_to(wanted, inner := _joined(path, key)):
-                yield from _search(events, *next(events), inner, (*parents, fields), wanted)
+        yield cursor.value(), parents
+    elif cursor.peek() == "[" and _leads_to(wanted, inner := _joined(path, "item")):
+        for _ in cursor.members("[", "]"):
+            if inner in wanted:  # Spares a generator for each of a chat's messages.
+                yield cursor.value(), parents
             else:
-                fields[key] = _build(events, *next(events))
+                yield from _search(cursor, inner, parents, wanted)
+    elif cursor.peek() == "{":
+        fields: Object = {}
+        for _ in cursor.members("{", "}"):
+            key = str(cursor.value())
+            cursor.take(":")
+            if _leads_to(wanted, inner := _joined(path, key)):
+                yield from _search(cursor, inner, (*parents, fields), wanted)
+            else:
+                fields[key] = cursor.value()
     else:
-        _build(events, event, value)
-
-
-def _build(events: _Events, event: str, value: Any, depth: int = 0) -> Any:
-    if depth > MAX_DEPTH:
-        raise Unreadable(f"The JSON is nested deeper than the limit of {MAX_DEPTH} levels.")
-    if event == "start_map":
-        fields = {}
-        for event, key in events:
-            if event == "end_map":
-                break
-            event, value = next(events)
-            # A call for each plain value would double the time.
-            fields[key] = value if event in _PLAIN else _build(events, event, value, depth + 1)
-        return fields
-    if event == "start_array":
-        members = []
-        for event, value in events:
-            if event == "end_array":
-                break
-            members.append(_build(events, event, value, depth + 1))
-        return members
-    # Asked for floats itself, ijson refuses a file with an integer of more than 64 bits.
-    return float(value) if type(value) is Decimal else value
+        cursor.value()
 
 
 def _leads_to(wanted: Collection[str], path: str) -> bool:

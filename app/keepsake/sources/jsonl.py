@@ -117,7 +117,7 @@ def _record(value: object) -> Record:
     text = None
     fields: dict[str, Any] = {}
     for written_key, item in value.items():
-        key = written_key.strip().lower()
+        key = written_key if written_key in _WORD_KEYS else written_key.strip().lower()
         if key == "text":
             text = item
         elif item is None:

@@ -5,13 +5,14 @@ from collections.abc import Iterator
 from dataclasses import replace
 from datetime import datetime
 
+from keepsake.days import MONTH_NAMES
 from keepsake.records import ME, Problem, Record
-from keepsake.sources.file import MEGABYTE, File, LeftOut, Unreadable, problem
+from keepsake.sources.file import MEGABYTE, File, LeftOut, Unreadable, kept_without, problem
 from keepsake.sources.times import AmbiguousDate, parse_time
 
 MAX_NOTE_BYTES = 64 * MEGABYTE
 
-_MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*"
+_MONTH = f"(?:{'|'.join(name[:3] for name in MONTH_NAMES)})[a-z]*"
 _DAY = r"\d\d?(?:st|nd|rd|th)?"
 _YEAR = r"(?:19|20)\d\d"
 _DATE_IN_NAME = re.compile(
@@ -46,7 +47,7 @@ def dated(record: Record, file: File) -> Iterator[Record | Problem]:
 
 
 def kept_despite(error: Unreadable, file: File, where: str) -> Problem:
-    return problem(file.path, Unreadable(f"{error} The file was imported without it."), where)
+    return problem(file.path, kept_without(error, "file"), where)
 
 
 def time_in_name(name: str) -> datetime | None:

@@ -31,9 +31,10 @@ _CITATION = re.compile(r" ?(?:【[^【】†]*†[^【】]*】|\ue200[^\ue200\ue
 
 
 def recognises(file: File) -> bool:
+    if keys_in_head(file):
+        return _path(file) is not None
     # An export that is empty, or damaged from the start, has only its name to go by.
-    by_name = _FILE_NAME.fullmatch(file.path.name) and not keys_in_head(file)
-    return bool(by_name) or _path(file) is not None
+    return bool(_FILE_NAME.fullmatch(file.path.name))
 
 
 def read(file: File) -> Iterator[Record | Problem]:

@@ -11,7 +11,7 @@ from keepsake.sources.chats.conversations import (
     speaker,
 )
 from keepsake.sources.file import File
-from keepsake.sources.json_stream import Object
+from keepsake.sources.json_stream import Object, keys_in_head
 
 _SPOKEN = {"text", "voice_note"}
 
@@ -19,7 +19,7 @@ _Convert = Callable[[Object], Iterator[Record | Exception]]
 
 
 def recognises(file: File) -> bool:
-    return _contents(file) is not None
+    return bool(keys_in_head(file)) and _contents(file) is not None
 
 
 def read(file: File) -> Iterator[Record | Problem]:

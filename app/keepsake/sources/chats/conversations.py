@@ -4,8 +4,8 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from datetime import datetime
 
 from keepsake.records import ASSISTANT, ME, Kind, Problem, Record
-from keepsake.sources.chats.exports import MALFORMED, fingerprint, kept_undated, time_of
-from keepsake.sources.file import File, LeftOut, Unreadable, problem
+from keepsake.sources.chats.exports import MALFORMED, fingerprint, time_of
+from keepsake.sources.file import File, LeftOut, Unreadable, kept_without, problem
 from keepsake.sources.json_stream import Object, items, keys_in_head
 
 # The list, the list inside an object, or one conversation alone as browser extensions save it.
@@ -39,7 +39,7 @@ class Conversation:
         try:
             self._time = time_of(written) or self._time or time_of(self._started)
         except Unreadable as error:
-            self._faults.append(kept_undated(error))
+            self._faults.append(kept_without(error, "message"))
         return Record(
             text,
             kind,
@@ -80,8 +80,10 @@ def speaker(role: str) -> tuple[bool, str | None]:
 def conversations_path(file: File, *keys: str) -> str | None:
     """Where the file has objects with all these keys."""
     found = keys_in_head(file)
-    prefixes = (prefix for prefix in _PREFIXES if all(prefix + key in found for key in keys))
-    return next((prefix.rstrip(".") for prefix in prefixes), None)
+    for prefix in _PREFIXES:
+        if prefix + keys[0] in found and found.issuperset(prefix + key for key in keys):
+            return prefix.rstrip(".")
+    return None
 
 
 def read_conversations(

@@ -15,7 +15,7 @@ _LAST_UNIX_SECOND = 10**10  # A larger number counts milliseconds.
 
 def fingerprint(description: str) -> str:
     """Knows a message again in a later export, where its chat may have another name."""
-    return blake2b(description.encode(), digest_size=12).hexdigest()
+    return blake2b(description.encode(errors="replace"), digest_size=12).hexdigest()
 
 
 def someone(name: str) -> str:
@@ -29,7 +29,3 @@ def time_of(value: object) -> datetime | None:
     if isinstance(value, int | float) and 0 < value < _LAST_UNIX_SECOND:
         return datetime.fromtimestamp(value, UTC).astimezone()
     return on_this_clock(parse_time(str(value)))
-
-
-def kept_undated(error: Unreadable) -> Unreadable:
-    return Unreadable(f"{error} The message was imported without it.")

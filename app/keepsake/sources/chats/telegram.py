@@ -9,8 +9,8 @@ from typing import Any, NamedTuple
 
 from keepsake.records import ME, Problem, Record
 from keepsake.sources import places
-from keepsake.sources.chats.exports import MALFORMED, fingerprint, kept_undated, someone, time_of
-from keepsake.sources.file import Companion, File, LeftOut, Unreadable, problem
+from keepsake.sources.chats.exports import MALFORMED, fingerprint, someone, time_of
+from keepsake.sources.file import Companion, File, LeftOut, Unreadable, kept_without, problem
 from keepsake.sources.json_stream import Object, items_with_parents, keys_in_head
 
 _MESSAGES = ("messages.item", "chats.list.item.messages.item", "left_chats.list.item.messages.item")
@@ -35,6 +35,22 @@ _SHARED = {
     *("file_name", "file", "poll", "todo_list", "contact_information"),
     *("place_name", "location_information", "rich_message"),
 }
+# The service messages that record something that happened, unlike a pin or a new wallpaper.
+_EVENTS = {
+    "phone_call": "called",
+    "group_call": "started a group call",
+    "conference_call": "started a group call",
+    "group_call_scheduled": "scheduled a group call",
+    "create_group": "created the group",
+    "create_channel": "created the channel",
+    "edit_group_title": "renamed the group",
+    "invite_members": "added",
+    "remove_members": "removed",
+    "join_group_by_link": "joined the group",
+    "join_group_by_request": "joined the group",
+    "joined_telegram": "joined Telegram",
+}
+_UNANSWERED = {"missed": "(missed)", "busy": "(declined)"}
 _UNIX_EPOCH = datetime(1970, 1, 1)
 
 
@@ -48,7 +64,7 @@ class _Chat(NamedTuple):
 
 def recognises(file: File) -> bool:
     keys = keys_in_head(file)
-    return any(sign <= keys for sign in _SIGNS) or _is_web_page(file)
+    return any(map(keys.issuperset, _SIGNS)) if keys else _is_web_page(file)
 
 
 def read(file: File) -> Iterator[Record | Problem]:
@@ -92,11 +108,10 @@ def _chat(fields: Object, account: Object, threads: set[str]) -> _Chat:
 
 def _records(message: Object, chat: _Chat) -> Iterator[Record]:
     """One, or none for a message without words. A bad date is raised after its record."""
-    if message.get("type") == "service":
-        return
-    text = _plain(message.get("text"))
+    is_service = message.get("type") == "service"
+    text = _event(message) if is_service else _plain(message.get("text"))
     position = None
-    if not _SHARED.isdisjoint(message):
+    if not is_service and not _SHARED.isdisjoint(message):
         text = "\n".join(filter(None, [text, *_shared(message)]))
         if point := message.get("location_information"):
             position = float(point["latitude"]), float(point["longitude"])
@@ -109,13 +124,13 @@ def _records(message: Object, chat: _Chat) -> Iterator[Record]:
     try:
         time = _time(message)
     except Unreadable as error:
-        fault = kept_undated(error)
+        fault = kept_without(error, "message")
     yield Record(
         text,
         "message",
         source_id=None if number is None else str(number),
         time=time,
-        author=_author(message, chat),
+        author=None if is_service else _author(message, chat),
         thread=chat.thread,
         place=position and places.place_at(*position),
         position=position,
@@ -123,6 +138,28 @@ def _records(message: Object, chat: _Chat) -> Iterator[Record]:
     )
     if fault:
         raise fault
+
+
+def _event(message: Object) -> str:
+    """Such as "Ana called (1 min 5 s)". Empty for a service message that records no event."""
+    action = message.get("action", "")
+    if action not in _EVENTS:
+        return ""
+    actor, deed = message.get("actor") or "Someone", _EVENTS[action]
+    members = ", ".join(filter(None, message.get("members") or ()))
+    if members == actor and action in {"invite_members", "remove_members"}:
+        return f"{actor} {'joined' if action == 'invite_members' else 'left'} the group"
+    title = message.get("title")
+    seconds = int(message.get("duration_seconds") or message.get("duration") or 0)
+    words = [
+        actor,
+        deed,
+        title and f"“{title}”",
+        members and (f"with {members}" if title else members),
+        seconds and f"({seconds // 60} min {seconds % 60} s)",
+        _UNANSWERED.get(message.get("discard_reason", "")),
+    ]
+    return " ".join(filter(None, words))
 
 
 def _shared(message: Object) -> Iterator[str | None]:

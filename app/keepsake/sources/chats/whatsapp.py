@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from datetime import datetime, time
 from functools import cache
-from itertools import groupby
+from itertools import groupby, islice
 from pathlib import Path
 from typing import NamedTuple
 
@@ -28,7 +28,9 @@ _START = rf"\n([{MARKS} \t]{{0,8}})"
 _IPHONE = re.compile(rf"{_START}\[[{MARKS}]?{_STAMP}\][^\S\n]")
 _ANDROID = re.compile(rf"{_START}{_STAMP}\s[-–][^\S\n]")
 _OLD_IPHONE = re.compile(rf"{_START}{_STAMP}: ")
+_FILLED_LINE = re.compile(r"\n *\S.*")
 _MOST_TITLE_LINES = 5
+_STRAY_SHARE = 0.1
 # A colon inside quotation marks belongs to a notice: Ana changed the name to "Lisbon: the return".
 _OPENS, _CLOSES = '"“”„«「', '"“”»」'
 _QUOTED = rf"[^\n{_CLOSES}]{{0,200}}[{_CLOSES}]"
@@ -75,22 +77,28 @@ def read(file: File) -> Iterator[Record | Problem]:
         raise Unreadable("No line starts with a date and time as WhatsApp writes them.")
     if _title(text, layout):
         yield problem(file.path, LeftOut("The text before the first message was left out."))
-    messages = [entry for entry in _entries(text, layout) if entry.sender]
+    entries = list(_entries(text, layout))
     del text
-
-    days = dates.days_of((m.date for m in messages), messages[0].clock if messages else "")
-    order = dates.order_of([days[d] for d, _ in groupby(m.date for m in messages)], file.date_order)
+    messages = [entry for entry in entries if entry.sender]
+    # A notice may be dated when the phone was set up, so only messages show how time runs.
+    sequence = [spelling for spelling, _ in groupby(message.date for message in messages)]
+    days = dates.days_of((entry.date for entry in entries), sequence, entries[0].clock)
+    order = dates.order_of(days, sequence, file.date_order)
     meant = {spelling: day.read(order) for spelling, day in days.items()}
     clock_of = cache(dates.clock_of)
     thread = _chat_name(file.path, messages)
     repeats: Counter[str] = Counter()
     unplaced: list[_Entry] = []
-    for message in messages:
-        words, name = markers.content(
-            message.body, iphone=layout is not _ANDROID, has_media=message.has_media
-        )
+    iphone = layout is not _ANDROID
+    for message in entries:
+        body, author, has_media = message.body, message.sender, message.has_media
+        words = name = ""
+        if author:
+            words, name = markers.content(body, iphone=iphone, has_media=has_media)
         if not (words or name):
-            continue
+            words, author = markers.notice(body, author, iphone=iphone, has_media=has_media), None
+            if not words:
+                continue
         day, clock = meant[message.date], clock_of(message.clock)
         if day is None or clock is None:
             unplaced.append(message)
@@ -103,7 +111,7 @@ def read(file: File) -> Iterator[Record | Problem]:
             words if name in words else f"{words}\n{name}".lstrip(),
             "message",
             time=datetime.combine(day, clock or time.min) if day else None,
-            author=message.sender,
+            author=author,
             thread=thread,
             place=position and places.place_at(*position),
             position=position,
@@ -111,14 +119,14 @@ def read(file: File) -> Iterator[Record | Problem]:
         )
     if not repeats:
         raise LeftOut("The chat has no messages with text.")
-    yield from _time_problems(file, unplaced, days, order)
+    yield from _time_problems(file, unplaced, len(entries), days, order)
 
 
 def _layout(text: str) -> re.Pattern[str] | None:
     """That of the first message. A line in another was pasted in, and is part of a message."""
-    for line in re.findall(r"\n *\S.*", text[:16384])[: _MOST_TITLE_LINES + 1]:
+    for line in islice(_FILLED_LINE.finditer(text, 0, 16384), _MOST_TITLE_LINES + 1):
         for layout in (_IPHONE, _ANDROID, _OLD_IPHONE):
-            if layout.match(line):
+            if layout.match(line[0]):
                 return layout
     return None
 
@@ -144,6 +152,7 @@ def _entries(text: str, layout: re.Pattern[str]) -> Iterator[_Entry]:
             sender = known[match[1]] = someone(name)
             body = line[match.end() :]
         has_media = markers.OWN_WORDING in marks
+        body = body if sender else line
         yield _Entry(date or late_date, clock or early_clock, sender, body, has_media)
         start = following
 
@@ -159,14 +168,18 @@ def _chat_name(path: Path, messages: list[_Entry]) -> str:
     name = _COPY_NUMBER.sub("", name).strip(MARKS)
     if named := _CHAT_NAME.fullmatch(name):
         return named[1]
-    if unnamed:
+    if unnamed and messages:
         busiest = Counter(message.sender for message in messages).most_common(4)
         return ", ".join(sorted(str(sender) for sender, _ in busiest))
     return name
 
 
 def _time_problems(
-    file: File, unplaced: list[_Entry], days: dict[str, dates.Day], order: DateOrder | None
+    file: File,
+    unplaced: list[_Entry],
+    total: int,
+    days: dict[str, dates.Day],
+    order: DateOrder | None,
 ) -> Iterator[Problem]:
     """One for each kind of fault, however many messages have it."""
     undated = [message.date for message in unplaced if not days[message.date].read(order)]
@@ -175,7 +188,9 @@ def _time_problems(
             f"{dates.doubt(doubtful[0], days[doubtful[0]])}, and the chat does not show which. "
             f"{_imported(doubtful)} without a date."
         )
-        yield replace(problem(file.path, Unreadable(cause)), needs_date_order=True)
+        # A stray line from another phone is worth a mention, but the chat has not failed.
+        fault = LeftOut if len(doubtful) <= _STRAY_SHARE * total else Unreadable
+        yield replace(problem(file.path, fault(cause)), needs_date_order=True)
     if impossible := [spelling for spelling in undated if not days[spelling].readings]:
         cause = f"{impossible[0]} is not a date that Keepsake can read. "
         yield problem(file.path, Unreadable(f"{cause}{_imported(impossible)} without a date."))

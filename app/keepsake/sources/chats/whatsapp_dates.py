@@ -1,13 +1,13 @@
 """The date and time that start a WhatsApp message, which follow the phone's language."""
 
-import calendar
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from datetime import date, time
 from itertools import pairwise
 from typing import NamedTuple, get_args
 
+from keepsake.days import MONTH_NAMES
 from keepsake.records import DateOrder
 
 # Direction marks and the byte-order mark, which are invisible.
@@ -54,36 +54,43 @@ class Day(NamedTuple):
         return days.pop() if len(days) == 1 else self.readings.get(order) if order else None
 
 
-def days_of(spellings: Iterable[str], clock: str) -> dict[str, Day]:
-    """Read all the dates of one file. Any one of its clocks hints at the language."""
+def days_of(spellings: Iterable[str], sequence: Sequence[str], clock: str) -> dict[str, Day]:
+    """Read all the dates of one file.
+
+    `sequence` has those of its messages, in order. Any one of its clocks hints at the language.
+    """
     numbers = {
         spelling: [int(number) for number in _NUMBER.findall(spelling)]
         for spelling in dict.fromkeys(spellings)
     }
     short = [fields for fields in numbers.values() if max(fields) < 100]
-    # 23/09/08 starts with its year if the other end cannot be one.
-    year_first = all(_could_be_year(a) and b <= 12 and c <= 31 for a, b, c in short) and (
-        bool(_YEAR_FIRST_LANGUAGE.search(clock)) or not all(_could_be_year(c) for *_, c in short)
+    year_last, year_first = (
+        {spelling: _day(fields, first) for spelling, fields in numbers.items()}
+        for first in (False, True)
     )
-    return {spelling: _day(fields, year_first) for spelling, fields in numbers.items()}
+    if not short or not all(_could_be_year(a) and b <= 12 and c <= 31 for a, b, c in short):
+        return year_last
+    # 23/09/08 starts with its year if the other end cannot be one.
+    if _YEAR_FIRST_LANGUAGE.search(clock) or not all(_could_be_year(c) for *_, c in short):
+        return year_first
+    return year_first if _flows_better(year_first, year_last, sequence) else year_last
 
 
-def order_of(days: Sequence[Day], answer: DateOrder | None) -> DateOrder | None:
+def order_of(
+    days: Mapping[str, Day], sequence: Sequence[str], answer: DateOrder | None
+) -> DateOrder | None:
     """Go by numbers over 12, then by the person's answer, then by time running forwards."""
-    possible = [
-        order
-        for order in get_args(DateOrder)
-        if all(order in day.readings for day in days if day.readings)
-    ]
+    possible = _possible_orders(days)
+    in_turn = [days[spelling] for spelling in sequence]
     if not possible:
-        return answer or _usual_order(days)
+        return answer or _usual_order(in_turn)
     if len(possible) == 2:
-        possible = [answer] if answer else [o for o in possible if _runs_forwards(days, o)]
+        possible = [answer] if answer else [o for o in possible if _runs_forwards(in_turn, o)]
     return possible[0] if len(possible) == 1 else None
 
 
 def doubt(spelling: str, day: Day) -> str:
-    one, other = (f"{d.day} {calendar.month_name[d.month]}" for d in day.readings.values())
+    one, other = (f"{d.day} {MONTH_NAMES[d.month - 1]}" for d in day.readings.values())
     return f"{spelling} could be {one} or {other}"
 
 
@@ -128,9 +135,38 @@ def _could_be_year(number: int) -> bool:
     return _FIRST_YEAR <= _full_year(number) <= date.today().year + 1
 
 
+def _possible_orders(days: Mapping[str, Day]) -> list[DateOrder]:
+    readings = [day.readings for day in days.values() if day.readings]
+    return [order for order in get_args(DateOrder) if all(order in r for r in readings)]
+
+
 def _runs_forwards(days: Sequence[Day], order: DateOrder) -> bool:
-    dates = (day.readings[order] for day in days if day.readings)
-    return all(earlier <= later for earlier, later in pairwise(dates))
+    """A step back between two dates that are certain says nothing of the order."""
+    return all(
+        earlier.readings[order] <= later.readings[order]
+        or (earlier.read(None) and later.read(None))
+        for earlier, later in pairwise(day for day in days if day.readings)
+    )
+
+
+def _flows_better(
+    days: Mapping[str, Day], others: Mapping[str, Day], sequence: Sequence[str]
+) -> bool:
+    """Whether time runs backwards less often, and jumps less, than in any reading of the others.
+
+    Small jumps alone prove nothing: some chats are one greeting on each birthday.
+    """
+    back, distance = _flow(days, "day-first", sequence)
+    rivals = (_flow(others, order, sequence) for order in _possible_orders(others))
+    wins = [back < their_back and distance < theirs for their_back, theirs in rivals]
+    return bool(wins) and all(wins)
+
+
+def _flow(days: Mapping[str, Day], order: DateOrder, sequence: Sequence[str]) -> tuple[int, int]:
+    """How many of the steps from date to date go backwards, and the days that all of them cover."""
+    dates = filter(None, (days[spelling].read(order) for spelling in sequence))
+    steps = [(later - earlier).days for earlier, later in pairwise(dates)]
+    return sum(step < 0 for step in steps), sum(map(abs, steps))
 
 
 def _usual_order(days: Sequence[Day]) -> DateOrder | None:

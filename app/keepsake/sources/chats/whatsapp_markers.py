@@ -7,31 +7,33 @@ from keepsake.sources.chats.whatsapp_dates import MARKS
 # An iPhone starts all its own wording with this, in any language. Android's must be listed.
 OWN_WORDING = "\u200e"
 
-_NOTICES = """
+_PLACEHOLDERS = """
     this message was deleted | you deleted this message | null | waiting for this message
-    missed voice call | missed video call | missed group voice call | missed group video call
     live location shared | image omitted | video omitted | audio omitted | sticker omitted
     gif omitted | document omitted | contact card omitted
     diese nachricht wurde gelöscht | du hast diese nachricht gelöscht | live-standort wird geteilt
-    verpasster sprachanruf | verpasster videoanruf
     se eliminó este mensaje | este mensaje fue eliminado | eliminaste este mensaje
-    llamada perdida | videollamada perdida | ubicación en tiempo real compartida
+    ubicación en tiempo real compartida
     ce message a été supprimé | vous avez supprimé ce message
-    appel vocal manqué | appel vidéo manqué
     mensagem apagada | esta mensagem foi apagada | você apagou esta mensagem
-    chamada de voz perdida | chamada de vídeo perdida
     questo messaggio è stato eliminato | hai eliminato questo messaggio
-    chiamata vocale persa | videochiamata persa
     dit bericht is verwijderd | je hebt dit bericht verwijderd | u hebt dit bericht verwijderd
-    gemiste spraakoproep | gemiste video-oproep
     ta wiadomość została usunięta | bu mesaj silindi | bu mesajı sildiniz
     pesan ini telah dihapus | pesan ini dihapus | anda menghapus pesan ini
     данное сообщение удалено | это сообщение было удалено | вы удалили данное сообщение
     تم حذف هذه الرسالة | הודעה זו נמחקה | 这条消息已被删除 | 此訊息已刪除 | 삭제된 메시지입니다
     このメッセージは削除されました
 """
-_NOTICE = frozenset(re.split(r"\s*[|\n]\s*", _NOTICES.strip()))
-_LONGEST_NOTICE = max(map(len, _NOTICE)) + 1
+_CALLS = """
+    missed voice call | missed video call | missed group voice call | missed group video call
+    verpasster sprachanruf | verpasster videoanruf | llamada perdida | videollamada perdida
+    appel vocal manqué | appel vidéo manqué | chamada de voz perdida | chamada de vídeo perdida
+    chiamata vocale persa | videochiamata persa | gemiste spraakoproep | gemiste video-oproep
+"""
+_PLACEHOLDER, _CALL = (
+    frozenset(re.split(r"\s*[|\n]\s*", phrases.strip())) for phrases in (_PLACEHOLDERS, _CALLS)
+)
+_LONGEST_PHRASE = max(map(len, _PLACEHOLDER | _CALL)) + 1
 # People write <sigh> and <b> too, so the brackets must hold a word for "media" or "omitted".
 _OMITTED = re.compile(
     r"""<(?=[^<>\n]*?(?:\b(?:(?:multi)?m[eéí]di(?:a|as|en|er|e\w+|á)|medya|omitted|omitido|мед[иі]а\w*)\b
@@ -72,14 +74,31 @@ def content(body: str, *, iphone: bool, has_media: bool) -> tuple[str, str]:
         body = body[omitted.end() :]
     elif " (" in body and (attached := _ANDROID_FILE.match(body)):
         body, name = body[attached.end() :], attached[1] or attached[2]
-    if len(body) <= _LONGEST_NOTICE and body.lower().rstrip(".。") in _NOTICE:
-        body = ""
-    return body.strip(), name
+    phrase = _phrase(body)
+    return "" if phrase in _PLACEHOLDER or phrase in _CALL else body.strip(), name
+
+
+def notice(body: str, sender: str | None, *, iphone: bool, has_media: bool) -> str:
+    """What WhatsApp says happened, in a line without `content`. Empty for a placeholder."""
+    words = " ".join(body.replace(OWN_WORDING, "").strip(MARKS + " \n").split())
+    if sender is None:
+        return words
+    is_marked = iphone and body.lstrip().startswith(OWN_WORDING)
+    is_own = is_marked and not has_media and not words.startswith("<")
+    phrase = _phrase(words.partition(". ")[0])
+    if not words or phrase in _PLACEHOLDER or not (is_own or phrase in _CALL):
+        return ""
+    # In the sender's place stands the caller, or the chat's name.
+    return words if sender in words else f"{words} ({sender})"
 
 
 def position_in(words: str) -> tuple[float, float] | None:
     link = _MAP_LINK.search(words)
     return (float(link[1]), float(link[2])) if link else None
+
+
+def _phrase(words: str) -> str:
+    return words.lower().rstrip(".。") if len(words) <= _LONGEST_PHRASE else ""
 
 
 def _without_edit_mark(body: str) -> str:

@@ -7,7 +7,7 @@ from keepsake.records import ME, Problem, Record
 from keepsake.sources.documents import webpage
 from keepsake.sources.documents.document import stated_time
 from keepsake.sources.file import Companion, File
-from keepsake.sources.html import html_to_text
+from keepsake.sources.html import page_to_text
 from keepsake.sources.notes import dated
 
 _ENTRY = re.compile(rb"""class=.pageContainer.>\s*<div class=.pageHeader.>""")
@@ -30,7 +30,7 @@ def read(file: File) -> Iterator[Record | Problem]:
         return [text for node in page.css(selector) if (text := " ".join(node.text().split()))]
 
     entry = Record(
-        html_to_text(page.html or ""),
+        page_to_text(page.clone()),
         # The header is in the phone's language. Failing that, the file's name has the day.
         time=stated_time(*texts(".pageHeader")),
         author=ME,

@@ -30,17 +30,19 @@ _MIN_LINKED_SHARE = 0.6
 _MIN_ARTICLE_CHARACTERS = 150
 
 
-def without_surroundings(page: "Page") -> str:
-    """Return the HTML of what is left. The page is changed."""
+def without_surroundings(page: "Page") -> "Page":
+    """The page that is given is changed."""
+    from selectolax.lexbor import LexborHTMLParser
+
     page.strip_tags(_NOT_TEXT)
     if (body := page.body) is None:
-        return ""
+        return page
     whole = body.html or ""
     for find in (_menus, _margins, _furniture):
         # Innermost first, so that no node is touched after its parent has gone.
         for node in reversed(list(find(body))):
             node.decompose()
-    return (body.html or "") if _length(body) >= _MIN_ARTICLE_CHARACTERS else whole
+    return page if _length(body) >= _MIN_ARTICLE_CHARACTERS else LexborHTMLParser(whole)
 
 
 def _menus(body: "Node") -> Iterator["Node"]:

@@ -9,7 +9,7 @@ from keepsake.records import Problem, Record
 from keepsake.sources.documents import article
 from keepsake.sources.documents.document import dated_by_name, stated_time
 from keepsake.sources.file import MEGABYTE, File, LeftOut, Unreadable, problem
-from keepsake.sources.html import html_to_text
+from keepsake.sources.html import page_to_text
 
 if TYPE_CHECKING:
     from selectolax.lexbor import LexborHTMLParser as Page
@@ -31,11 +31,6 @@ _DATE_NAMES = (
 )
 _LINKED_DATA_DATE = re.compile(r'"datePublished"\s*:\s*"([^"]+)"')
 _MARKED_DATES = "[itemprop~=datePublished], time[pubdate], time.published, .dt-published"
-# Each must start a line, or a page without white space has its words run together.
-_OTHER_BLOCKS = (
-    "article, main, header, footer, aside, nav, address, caption, figcaption, summary, legend, "
-    "center, option, button"
-)
 _CONTAINER_TAG = re.compile(
     rb"<(/?)(?:div|span|section|article|main|header|footer|aside|nav|[uod]l|table|blockquote)[\s>]",
     re.IGNORECASE,
@@ -54,10 +49,7 @@ def read(file: File) -> Iterator[Record | Problem]:
     page = parsed(file)
     title = _title(page) or file.path.stem
     time = stated_time(*_dates(page))
-    for block in page.css(_OTHER_BLOCKS):
-        block.insert_before(page.create_node("div"))
-        block.insert_after(page.create_node("div"))
-    text = html_to_text(article.without_surroundings(page))
+    text = page_to_text(article.without_surroundings(page))
     if not text:
         raise LeftOut("The page has no text.")
     if "\ufffd" in text and "\ufffd".encode() not in file.contents(MAX_PAGE_BYTES):

@@ -7,7 +7,7 @@ from email.message import Message
 from pathlib import Path
 
 from keepsake.records import Problem, Record
-from keepsake.sources.file import MEGABYTE, Attachment, LeftOut, Unreadable, problem
+from keepsake.sources.file import MEGABYTE, Attachment, LeftOut, Unreadable, kept_without, problem
 from keepsake.sources.mail import headers, labels
 from keepsake.sources.mail.body import body_text
 from keepsake.sources.mail.parsing import parsed
@@ -26,7 +26,7 @@ def read_mail(
             time = headers.sent_time(message)
         except Unreadable as error:
             time = None
-            yield problem(path, Unreadable(f"{error} The mail was imported without it."), where)
+            yield problem(path, kept_without(error, "mail"), where)
         yield (record := _record(message, time, tags))
         for name, content in attached_files(message):
             yield Attachment(name, content, record, where)

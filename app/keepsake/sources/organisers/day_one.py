@@ -7,10 +7,10 @@ from datetime import datetime
 
 from keepsake.records import ME, Problem, Record
 from keepsake.sources import places
-from keepsake.sources.file import File, LeftOut, Unreadable, problem
+from keepsake.sources.file import File, LeftOut, Unreadable, kept_without, problem
 from keepsake.sources.json_stream import Object, items, keys_in_head
 from keepsake.sources.organisers import whereabouts
-from keepsake.sources.organisers.wording import joined, labelled, undated
+from keepsake.sources.organisers.wording import joined, labelled
 from keepsake.sources.times import parse_time
 
 _SIGNS = {f"entries.item.{key}" for key in ("creationDate", "creationDevice", "richText")}
@@ -39,7 +39,7 @@ def read(file: File) -> Iterator[Record | Problem]:
             try:
                 time = _time(entry, position)
             except Unreadable as error:
-                yield problem(file.path, undated(error), where)
+                yield problem(file.path, kept_without(error, "note"), where)
             yield _record(entry, time, position)
         except (Unreadable, TypeError, AttributeError, OverflowError) as error:
             yield problem(file.path, error, where)

@@ -12,11 +12,20 @@ from xml.etree.ElementTree import Element, ParseError, TreeBuilder, XMLParser, f
 
 from keepsake.records import ME, Problem, Record
 from keepsake.sources import places
-from keepsake.sources.file import MEGABYTE, Attachment, File, LeftOut, TooLarge, Unreadable, problem
+from keepsake.sources.file import (
+    MEGABYTE,
+    Attachment,
+    File,
+    LeftOut,
+    TooLarge,
+    Unreadable,
+    kept_without,
+    problem,
+)
 from keepsake.sources.organisers import whereabouts
 from keepsake.sources.organisers.decoding import opening, raw, text_stream, utf8
 from keepsake.sources.organisers.enml import enml_to_text
-from keepsake.sources.organisers.wording import checkbox, joined, labelled, undated, with_addresses
+from keepsake.sources.organisers.wording import checkbox, joined, labelled, with_addresses
 from keepsake.sources.times import parse_time
 
 # Evernote allows a note 200 MB, which is a third more in base64.
@@ -94,7 +103,7 @@ def _read_note(markup: str, file: File, where: str) -> Iterator[Record | Problem
     try:
         time = _time(note, position)
     except Unreadable as error:
-        yield problem(file.path, undated(error), where)
+        yield problem(file.path, kept_without(error, "note"), where)
     yield (record := _record(note, body, about, time, position))
     for resource in note.findall("resource"):
         suffix = mimetypes.guess_extension(_field(resource, "mime")) or ""

@@ -6,11 +6,20 @@ from contextlib import suppress
 from itertools import islice
 
 from keepsake.records import ME, Problem, Record
-from keepsake.sources.file import MEGABYTE, Companion, File, Folder, LeftOut, Unreadable, problem
+from keepsake.sources.file import (
+    MEGABYTE,
+    Companion,
+    File,
+    Folder,
+    LeftOut,
+    Unreadable,
+    kept_without,
+    problem,
+)
 from keepsake.sources.html import html_to_text
 from keepsake.sources.json_stream import Object, items, keys_in_head
 from keepsake.sources.organisers.whereabouts import on_clock
-from keepsake.sources.organisers.wording import checkbox, joined, labelled, undated
+from keepsake.sources.organisers.wording import checkbox, joined, labelled
 from keepsake.sources.times import parse_time
 
 _TIMES = ("createdTimestampUsec", "userEditedTimestampUsec")
@@ -46,7 +55,7 @@ def read(file: File) -> Iterator[Record | Problem]:
             if spelling := created or edited:
                 time = on_clock(parse_time(spelling), None).replace(microsecond=0)
         except Unreadable as error:
-            yield problem(file.path, undated(error))
+            yield problem(file.path, kept_without(error, "note"))
         yield Record(
             text,
             # A note has no id, but no two are made in the same microsecond.

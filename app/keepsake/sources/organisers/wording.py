@@ -5,7 +5,6 @@ from collections.abc import Iterable
 from datetime import date, datetime, time, timedelta
 
 from keepsake.days import MONTH_NAMES, WEEKDAY_NAMES, describe_day
-from keepsake.sources.file import Unreadable
 
 _LINK = re.compile(r'<a (?>[^<>]*?href=")(https?:[^"<>]*+)"[^<>]*+>([^<>]*+)</a>')
 
@@ -46,10 +45,6 @@ def checkbox(ticked: bool) -> str:
 def with_addresses(html: str) -> str:
     """Write each link's address after its words, where it survives the loss of the markup."""
     return _LINK.sub(lambda a: a[2] or a[1] if a[2] in a[1] else f"{a[2]} ({a[1]})", html)
-
-
-def undated(error: Unreadable) -> Unreadable:
-    return Unreadable(f"{error} The note was imported without a date.")
 
 
 def joined(separator: str, parts: Iterable[str | None]) -> str:
