@@ -21,7 +21,7 @@ MAX_DEPTH = 200
 Object = dict[str, Any]
 _Found = Iterator[tuple[Any, tuple[Object, ...]]]
 
-_CHUNK = 64 * 1024
+_CHUNK = 256 * 1024
 _LONGEST_PATH = 500
 _OPENING = re.compile(rb"[\s\0\xef\xbb\xbf\xfe\xff]*[\[{]")
 _SPACE = re.compile(r"[ \t\r\n]*")

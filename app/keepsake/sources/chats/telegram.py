@@ -151,12 +151,13 @@ def _event(message: Object) -> str:
         return f"{actor} {'joined' if action == 'invite_members' else 'left'} the group"
     title = message.get("title")
     seconds = int(message.get("duration_seconds") or message.get("duration") or 0)
+    length = f"{seconds // 60} min {seconds % 60} s".removeprefix("0 min ")
     words = [
         actor,
         deed,
         title and f"“{title}”",
         members and (f"with {members}" if title else members),
-        seconds and f"({seconds // 60} min {seconds % 60} s)",
+        f"({length})" if seconds else None,
         _UNANSWERED.get(message.get("discard_reason", "")),
     ]
     return " ".join(filter(None, words))
