@@ -1,5 +1,6 @@
 """Stand-ins for the models, for unit tests: instant, and scripted where that matters."""
 
+import json
 import re
 import zlib
 from collections import deque
@@ -52,6 +53,19 @@ class FakeLanguageModel:
     def __init__(self):
         self.replies = deque()
         self.prompts = []
+        # What it finds, as {"home": ["Porto", "Leeds"]}, in any sentence that holds the value.
+        self.knows = {}
+        self.read = []
+
+    def extract(self, sentence, job):
+        self.read.append(sentence)
+        pairs = (
+            f"{json.dumps(attribute)}: {json.dumps(value)}"
+            for attribute, values in self.knows.items()
+            for value in values
+            if value in sentence
+        )
+        return Completion(f"{{{', '.join(pairs)}}}", 0, stopped=job.cancelled)
 
     def enqueue(self, *replies):
         self.replies.extend(replies)
@@ -68,7 +82,9 @@ class FakeLanguageModel:
     def chance_of_opening(self, messages, text, job=None):
         return self.doubt if text.startswith("I ") else 0.0
 
-    def generate(self, messages, *, max_tokens, on_text=None, job=None, reply_start="", stop=()):
+    def generate(self, messages, *, max_tokens, on_text=None, job=None, grammar=None, **_):
+        if grammar:
+            return self.extract(messages[-1].content, job or Job())
         tokens = self.count_prompt(messages)
         if tokens >= self.context_size:
             raise ModelError("The prompt is too long.")

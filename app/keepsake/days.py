@@ -11,6 +11,12 @@ def describe_day(day: date) -> str:
     return f"{day.day} {MONTH_NAMES[day.month - 1]} {day.year}"
 
 
+def describe_span(first: date | None, end: date | None) -> str:
+    since = f"from {describe_day(first)}" if first else ""
+    until = f"until {describe_day(end)}" if end else ""
+    return " ".join(filter(None, [since, until])) or "undated"
+
+
 def time_left(seconds: float) -> str:
     for unit, length in (("days", 86_400), ("hours", 3600), ("minutes", 60)):
         if seconds >= 1.5 * length:

@@ -1,10 +1,11 @@
 """The plain, immutable values that every layer shares."""
 
 from dataclasses import asdict, dataclass
-from datetime import date, datetime
+from datetime import date, datetime, time
 from typing import Any, Literal, get_args
 
 from keepsake import moments
+from keepsake.days import describe_span
 
 Kind = Literal[
     "message", "email", "note", "document", "photo", "video", "audio", "event", "contact"
@@ -14,6 +15,13 @@ PICTURES: tuple[Kind, ...] = ("photo", "video")
 RECORDINGS: tuple[Kind, ...] = ("video", "audio")
 MEDIA: tuple[Kind, ...] = ("photo", "video", "audio")
 Tier = Literal["buffer", "active", "cold"]
+TIERS: tuple[Tier, ...] = get_args(Tier)
+# Why upkeep has a memory ranked a little lower.
+Mark = Literal["duplicate", "bulk", "chatter"]
+FactStatus = Literal["current", "superseded", "minority", "archived"]
+Verdict = Literal["confirmed", "rejected"]
+UpkeepJob = Literal["triage", "consolidate", "decay", "audit", "contextualize"]
+UPKEEP_JOBS: tuple[UpkeepJob, ...] = get_args(UpkeepJob)
 # "file" is the file's modification time: a weak guess, which changes when the file is copied.
 TimeOrigin = Literal["source", "name", "file", "person"]
 Unit = Literal["items", "bytes"]
@@ -125,6 +133,7 @@ class Memory:
     latitude: float | None = None
     longitude: float | None = None
     tier: Tier = "buffer"
+    mark: Mark | None = None
     pinned: bool = False
     trashed: bool = False
     # The fields the person has changed; a later import leaves them alone.
@@ -155,6 +164,7 @@ class Memory:
             "latitude": self.latitude,
             "longitude": self.longitude,
             "tier": self.tier,
+            "mark": self.mark,
             "pinned": self.pinned,
             "trashed": self.trashed,
         }
@@ -280,6 +290,10 @@ class Answer:
     prompt_tokens: int = 0
     first_token_ms: float = 0.0
     ms: float = 0.0
+    # The ids of the facts that it was given from.
+    facts: tuple[int, ...] = ()
+    # The person asked to forget something. Nothing happens to these unless they confirm.
+    to_forget: tuple[Hit, ...] = ()
 
     def as_json(self) -> dict[str, Any]:
         return {
@@ -287,6 +301,8 @@ class Answer:
             "answer": self.text,
             "abstained": self.abstained,
             "citations": [hit.as_json() for hit in self.citations],
+            "facts": list(self.facts),
+            "to_forget": [hit.memory.id for hit in self.to_forget],
             "prompt_tokens": self.prompt_tokens,
             "first_token_ms": round(self.first_token_ms, 1),
             "ms": round(self.ms, 1),
@@ -311,6 +327,98 @@ class Turn:
     id: int = 0
     # 1 for approval, -1 for a rebuttal, 0 for neither.
     feedback: int = 0
+
+
+@dataclass(frozen=True, slots=True)
+class Quote:
+    """A memory's own words, by its id."""
+
+    memory: str
+    text: str
+    time: datetime | None
+
+
+@dataclass(frozen=True, slots=True)
+class Fact:
+    id: int
+    # "me", or somebody's name.
+    subject: str
+    attribute: str
+    value: str
+    valid_from: date | None
+    # The first day on which it no longer held.
+    valid_to: date | None
+    status: FactStatus
+    # Oldest first.
+    sources: tuple[Quote, ...]
+    # Why it has that status.
+    reason: str = ""
+    verdict: Verdict | None = None
+
+    @property
+    def span(self) -> str:
+        return describe_span(self.valid_from, self.valid_to)
+
+    def held_within(self, first: date, last: date) -> bool:
+        """A past value of unknown beginning cannot be placed in time."""
+        if self.status == "current":
+            return (self.valid_from or date.min) <= last
+        if self.status != "superseded" or not self.valid_from or not self.valid_to:
+            return False
+        return self.valid_from <= last and self.valid_to > max(first, self.valid_from)
+
+    def as_json(self) -> dict[str, Any]:
+        return asdict(self) | {
+            "valid_from": self.valid_from and self.valid_from.isoformat(),
+            "valid_to": self.valid_to and self.valid_to.isoformat(),
+            "sources": [quote.memory for quote in self.sources],
+            "quotes": [quote.text for quote in self.sources],
+        }
+
+
+@dataclass(frozen=True, slots=True)
+class Conflict:
+    standing: Fact
+    rival: Fact
+
+
+@dataclass(frozen=True, slots=True)
+class Run:
+    id: int
+    time: datetime
+    # "you", "schedule", or "chat" for something said there that took effect at once.
+    started_by: str
+    # The jobs that got to their end.
+    finished: tuple[UpkeepJob, ...]
+    changes: dict[UpkeepJob, int]
+    can_undo: bool
+
+
+@dataclass(frozen=True, slots=True)
+class Change:
+    """One thing that upkeep did, to a memory or to a fact."""
+
+    id: int
+    run: int
+    time: datetime
+    job: UpkeepJob
+    action: str
+    before: str | None
+    after: str | None
+    reason: str
+    undone: bool
+    memory: str | None
+    fact: int | None
+    # The fact's subject and attribute, or the memory's title or opening.
+    about: str
+
+
+@dataclass(frozen=True, slots=True)
+class Schedule:
+    enabled: bool = True
+    at: time = time(3)
+    # What is not done by then waits for the next run.
+    minutes: float = 30
 
 
 @dataclass(frozen=True, slots=True)

@@ -14,6 +14,7 @@ from keepsake.api.chats import Chats
 from keepsake.api.core import Core
 from keepsake.api.embedders import Embedders
 from keepsake.api.enrichment import Enrichment
+from keepsake.api.facts import Facts
 from keepsake.api.forms import Forms
 from keepsake.api.me import Me
 from keepsake.api.memories import Memories
@@ -21,7 +22,9 @@ from keepsake.api.originals import Originals
 from keepsake.api.settings import Settings
 from keepsake.api.sources import Sources
 from keepsake.api.topics import Topics
-from keepsake.chat.answering import Answerer, Request
+from keepsake.api.upkeep import Upkeep
+from keepsake.chat.answering import Answerer
+from keepsake.chat.request import Request
 from keepsake.errors import Cancelled, KeepsakeError, ModelError
 from keepsake.ingest import writing
 from keepsake.ingest.importer import Importer
@@ -60,7 +63,7 @@ class Vault:
         self._owns_models = models is None
         self._database = Database(self.folder, passphrase or os.environ.get("KEEPSAKE_PASSPHRASE"))
         self._core = Core(self._database, self.models)
-        self._answerer = Answerer(self._core, self.models)
+        self._answerer = Answerer(self._core, self._core.facts, self.models)
         self._core.embedder_name()
         self.memories = Memories(self._core)
         self.chats = Chats(self._core, self._answerer)
@@ -68,6 +71,8 @@ class Vault:
         self.media = Originals(self._database)
         self.enrichment = Enrichment(self._core)
         self.form = Forms(self._database)
+        self.facts = Facts(self._core)
+        self.upkeep = Upkeep(self._core)
         self.topics = Topics(self._database)
         self.embedders = Embedders(self._core)
         self.me = Me(self._database)

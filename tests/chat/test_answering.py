@@ -273,7 +273,7 @@ def test_news_of_one_thing_hides_no_other_and_imports_correct_nothing(vault, say
 def test_the_date_and_requests_to_forget_are_answered_in_code(vault, model, say):
     answer = vault.ask("What's the date today?", now=datetime(2024, 6, 12))
     assert answer.text == "Today is Wednesday, 12 June 2024."
-    assert say("Forget my bike lock code.").text == prompt.CANNOT_FORGET
+    assert say("Forget my bike lock code.").text == prompt.to_forget(0)
     assert model.prompts == []
 
 

@@ -223,7 +223,7 @@ def test_an_attachment_is_looked_at_even_when_its_mailbox_is_gone(vault, tmp_pat
     vault.enrichment.run()
     assert only(vault, kinds=("photo",)).summary == "A plain picture."
     with vault._database.read() as sql:
-        assert sql.execute("SELECT content FROM media").fetchall() == [(None,)]
+        assert sql.execute("SELECT content FROM media").fetchall() == [(b"",)]
 
 
 def test_a_note_has_nothing_to_look_at_again(vault):

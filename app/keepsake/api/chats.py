@@ -2,6 +2,7 @@
 
 import secrets
 from collections.abc import Callable, Iterable
+from contextlib import suppress
 from dataclasses import replace
 from datetime import datetime
 from pathlib import Path
@@ -9,9 +10,12 @@ from pathlib import Path
 from keepsake.api import attaching, feedback
 from keepsake.api.core import Core
 from keepsake.chat import conversation, intent
-from keepsake.chat.answering import Answerer, Request
+from keepsake.chat.answering import Answerer
+from keepsake.chat.request import Request
+from keepsake.errors import Cancelled
 from keepsake.ingest import writing
 from keepsake.jobs import Job
+from keepsake.knowledge import sentences
 from keepsake.records import Answer, Changes, Conversation, Record, Turn
 from keepsake.store import conversations, memories
 
@@ -68,20 +72,24 @@ class Chats:
                     feedback.note_silence(sql, earlier[-1].id)
                 number = writing.add_typed(sql, record, noise=noise)
                 turn = conversations.begin_turn(sql, conversation_id, title, number, now)
-            stored_as = memories.get(sql, number).id
+            stored = memories.get(sql, number)
         answer, shown = self._answerer.answer(
             Request(
                 message,
                 job,
                 on_text,
                 earlier=earlier,
-                stored_as=stored_as,
+                stored_as=stored.id,
                 attached=attached,
                 is_wordless=is_wordless,
             )
         )
         with self._database.write() as sql:
             conversations.finish_turn(sql, turn, answer, shown)
+        # After the reply, which need not wait for it, and before anything else can be asked.
+        if sentences.instructions(stored) or (not noise and sentences.candidates(stored)):
+            with suppress(Cancelled):
+                self._core.facts.take_in([number], job)
         return answer
 
     def rate(self, turn_id: int, rating: int) -> None:

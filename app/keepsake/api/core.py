@@ -6,6 +6,7 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import get_args
 
+from keepsake.api.fact_keeper import FactKeeper
 from keepsake.errors import KeepsakeError, ModelError
 from keepsake.ingest import restating
 from keepsake.ingest.embedding import embed_missing
@@ -16,7 +17,14 @@ from keepsake.models import Models
 from keepsake.recall import occasions
 from keepsake.recall.search import Query, Recall
 from keepsake.records import Filter, Form, Hit, Memory, Occasion, Problem, Stage
-from keepsake.store import listing, memories, meta, people, vectors
+from keepsake.store import (
+    listing,
+    media,
+    memories,
+    meta,
+    people,
+    vectors,
+)
 from keepsake.store.chroma import ChromaIndex
 from keepsake.store.database import Database
 from keepsake.store.media import Scope
@@ -35,6 +43,7 @@ class Core:
         self.models = models
         self.chroma = ChromaIndex(database)
         self.recall = Recall(database, self.chroma)
+        self.facts = FactKeeper(database, self.recall, models)
         self._keeper: threading.Thread | None = None
         self._keeping = Job()
         self._retry_models_at = 0.0
@@ -65,6 +74,9 @@ class Core:
         job.raise_if_cancelled()
 
     def enrich(self, scope: Scope, job: Job) -> list[Problem]:
+        with self.database.read() as sql:
+            if media.next_task(sql, scope) is None:
+                return []
         enricher = Enricher(self.database, self.models, job)
         enricher.run(scope)
         # Not after a stop: it will go on shortly, and loading them takes long.
@@ -118,6 +130,10 @@ class Core:
     def is_mine(self, memory: Memory) -> bool:
         with self.database.read() as sql:
             return people.recogniser(sql)(memory.author, memory.address)
+
+    def by_id(self, ids: list[str]) -> dict[str, Memory]:
+        with self.database.read() as sql:
+            return memories.by_id(sql, ids)
 
     def keep_index(self) -> None:
         def catch_up() -> None:

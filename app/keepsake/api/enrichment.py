@@ -53,4 +53,6 @@ class Enrichment:
         with self._database.write() as sql:
             for memory_id in writing.one_or_many(ids):
                 if not media.queue(sql, memories.number_of(sql, memory_id)):
-                    raise KeepsakeError(f"The memory {memory_id!r} has no pictures or sound.")
+                    raise KeepsakeError(
+                        f"The memory {memory_id!r} has no pictures or sound to go back to."
+                    )

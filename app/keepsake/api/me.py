@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 
 from keepsake.ingest import own_names, writing
+from keepsake.metabolism import triage
 from keepsake.records import Identity
 from keepsake.store import meta, people
 from keepsake.store.database import Database
@@ -23,6 +24,7 @@ class Me:
         offered = [identity.name for identity in self.candidates()]
         with self._database.write() as sql:
             people.set_own_names(sql, list(dict.fromkeys(filter(None, stripped))))
+            triage.look_again(sql)
             meta.set_setting(sql, _OFFERED, sorted({*offered, *meta.setting(sql, _OFFERED, [])}))
 
     def candidates(self) -> list[Identity]:

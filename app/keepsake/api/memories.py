@@ -9,7 +9,7 @@ from keepsake.errors import KeepsakeError
 from keepsake.ingest import writing
 from keepsake.recall.search import Query
 from keepsake.records import EVERYTHING, Changes, Facets, Filter, Hit, Memory, Occasion, Revision
-from keepsake.store import history, listing, media, memories
+from keepsake.store import history, listing, media, memories, summaries
 
 _PAGE = 1000
 
@@ -67,6 +67,11 @@ class Memories:
     def occasion(self, memory_id: str) -> Occasion | None:
         """The trip or day out that it is part of. None unless it has a place and a true time."""
         return self._core.occasion_of(memory_id)
+
+    def digest(self, memory_id: str) -> str | None:
+        """Upkeep's summary of this long memory, or of the conversation that it is part of."""
+        with self._database.read() as sql:
+            return summaries.of(sql, memories.number_of(sql, memory_id))
 
     def history(self, memory_id: str) -> list[Revision]:
         with self._database.read() as sql:

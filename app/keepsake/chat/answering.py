@@ -3,18 +3,16 @@
 import math
 import time
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field, replace
-from datetime import date
-from typing import Protocol
+from dataclasses import replace
 
-from keepsake.chat import conversation, evidence, gallery, grounding, intent, prompt
-from keepsake.days import WEEKDAY_NAMES, describe_day
+from keepsake.chat import conversation, evidence, grounding, intent, prompt
+from keepsake.chat.direct import Direct
+from keepsake.chat.request import Facts, Library, Request
 from keepsake.errors import Cancelled
 from keepsake.jobs import Job
 from keepsake.models import Completion, Models
-from keepsake.recall import clues
 from keepsake.recall.search import Query
-from keepsake.records import Answer, Filter, Form, Hit, Memory, Occasion, Turn
+from keepsake.records import Answer, Hit, Turn
 
 _EVIDENCE_TOKENS = 420
 _EVIDENCE_TOKENS_ON_GPU = 1500
@@ -22,42 +20,12 @@ _EVIDENCE_TOKENS_ON_GPU = 1500
 _UNRELATED, _LOOSELY_RELATED, _CLEARLY_RELATED = -11.0, -5.0, 2.0
 # A small model hardly ever declines, but it is likelier to when it should.
 _MOST_DOUBT = 0.07
-_MOST_LOOKED_THROUGH = 200
-
-
-@dataclass(frozen=True, slots=True)
-class Request:
-    message: str
-    job: Job
-    on_text: Callable[[str], None] | None = None
-    today: date = field(default_factory=date.today)
-    short: bool = False
-    # In a conversation: the turns before this one, and the id this message was stored under.
-    earlier: Sequence[Turn] = ()
-    stored_as: str | None = None
-    # The passages of the files that came with the message, best first.
-    attached: Sequence[Hit] = ()
-    # The message is only their names.
-    is_wordless: bool = False
-
-
-class Library(Protocol):
-    """What answering needs of the vault."""
-
-    def search(self, query: Query, job: Job, deep: bool) -> list[Hit]: ...
-
-    def newest(self, where: Filter, count: int) -> list[Memory]: ...
-
-    def occasion_of(self, memory_id: str) -> Occasion | None: ...
-
-    def is_mine(self, memory: Memory) -> bool: ...
-
-    def form(self) -> Form: ...
 
 
 class Answerer:
-    def __init__(self, library: Library, models: Models) -> None:
+    def __init__(self, library: Library, facts: Facts, models: Models) -> None:
         self._library = library
+        self._direct = Direct(library, facts)
         self._models = models
 
     def warm(self, short: bool, job: Job) -> None:
@@ -83,16 +51,9 @@ class Answerer:
 
     def _reply(self, request: Request, on_text: Callable[[str], None]) -> tuple[Answer, list[Hit]]:
         kind = intent.classify(request.message)
-        if request.attached and (request.is_wordless or kind != "question"):
-            return _shown(
-                request, on_text, prompt.attachments_kept(request.attached), request.attached
-            )
-        if not request.attached and (wish := gallery.wish(request.message, request.today)):
-            found = self._browse(request, wish)
-            return _shown(request, on_text, wish.reply(len(found)), found[: gallery.MOST_SHOWN])
-        if fixed := _fixed_reply(request, kind):
-            on_text(fixed)
-            return Answer(request.message, fixed), []
+        if direct := self._direct.reply(request, kind):
+            on_text(direct.text)
+            return direct, []
         # Outside a conversation nothing is stored, so a few words can only be something to look up.
         if kind == "small talk" or (kind == "statement" and request.stored_as):
             return self._converse(request, on_text), []
@@ -119,7 +80,8 @@ class Answerer:
         budget = _EVIDENCE_TOKENS_ON_GPU if model.on_gpu else _EVIDENCE_TOKENS
         shown = evidence.select(hits, lambda hit: model.count_tokens(lines[hit]), budget)
         asked = evidence.with_dates_resolved(request.message, request.today)
-        draft = prompt.Prompt(asked, [lines[h] for h in shown], leading_up, request.short)
+        orders = self._direct.instructions(request)
+        draft = prompt.Prompt(asked, [lines[h] for h in shown], leading_up, request.short, orders)
         messages = draft.fitted(model)
         doubt = model.chance_of_opening(messages, prompt.NOT_FOUND, request.job)
         if doubt > _MOST_DOUBT and relevance < _CLEARLY_RELATED:
@@ -135,20 +97,6 @@ class Answerer:
             reply_start="Your" if as_them and " my " in f" {topic.lower()}" else "",
         )
         return _grounded(request, topic, completion, {hit: lines[hit] for hit in shown}), shown
-
-    def _browse(self, request: Request, wish: gallery.Wish) -> list[Hit]:
-        library = self._library
-        if not wish.words:
-            return [*map(_entire, library.newest(wish.where, gallery.MOST_SHOWN + 1))]
-        if clues.find(wish.said):
-            hits = library.search(Query(wish.said, today=request.today), request.job, False)
-            for clue in (hit for hit in hits if hit.is_clue):
-                if occasion := library.occasion_of(clue.memory.id):
-                    during = replace(wish.where, since=occasion.first, until=occasion.last)
-                    return [*map(_entire, library.newest(during, gallery.MOST_SHOWN + 1))]
-        query = Query(wish.words, _MOST_LOOKED_THROUGH, wish.where, request.today)
-        hits = library.search(query, request.job, False)
-        return [hit for hit in hits if grounding.covers(wish.words, evidence.whole(hit))]
 
     def _recall(self, request: Request, topic: str, leading_up: Sequence[Turn]) -> list[Hit]:
         query = Query(topic, today=request.today, evidence_only=True)
@@ -173,7 +121,8 @@ class Answerer:
 
     def _converse(self, request: Request, on_text: Callable[[str], None]) -> Answer:
         model = self._models.chat(request.job)
-        draft = prompt.Prompt(request.message, None, request.earlier, short=False)
+        orders = self._direct.instructions(request)
+        draft = prompt.Prompt(request.message, None, request.earlier, False, orders)
         completion = model.generate(
             draft.fitted(model),
             max_tokens=draft.reply_tokens,
@@ -186,32 +135,6 @@ class Answerer:
             stopped=completion.stopped,
             prompt_tokens=completion.prompt_tokens,
         )
-
-
-def _fixed_reply(request: Request, kind: intent.Intent) -> str | None:
-    """For what the model could only get wrong."""
-    message = request.message
-    if intent.asks_the_date(message):
-        weekday = WEEKDAY_NAMES[request.today.weekday()]
-        return f"Today is {weekday}, {describe_day(request.today)}."
-    if intent.asks_to_forget(message):
-        return prompt.CANNOT_FORGET
-    if request.earlier and kind == "small talk" and intent.is_rebuttal(message):
-        return prompt.SORRY
-    if request.stored_as and kind == "statement" and intent.is_plain_fact(message):
-        return prompt.REMEMBERED
-    return None
-
-
-def _entire(memory: Memory) -> Hit:
-    return Hit(memory, 0, len(memory.body))
-
-
-def _shown(
-    request: Request, on_text: Callable[[str], None], text: str, hits: Sequence[Hit]
-) -> tuple[Answer, list[Hit]]:
-    on_text(text)
-    return Answer(request.message, text, abstained=not hits, citations=tuple(hits)), []
 
 
 def _declined(

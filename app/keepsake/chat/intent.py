@@ -108,8 +108,13 @@ def asks_the_date(message: str) -> bool:
     return bool(_THE_DATE.fullmatch(" ".join(english.words(message))))
 
 
-def asks_to_forget(message: str) -> bool:
-    return bool(_FORGETTING.match(" ".join(english.words(message))))
+def to_forget(message: str) -> str | None:
+    """What it asks to have forgotten. Empty for "forget that"."""
+    words = " ".join(english.words(message))
+    if not (request := _FORGETTING.match(words)):
+        return None
+    idle = english.STOP_WORDS | {"everything", "all", "anything", "said", "told", "know", "memory"}
+    return " ".join(word for word in words[request.end() :].split() if word not in idle)
 
 
 def is_general(message: str) -> bool:

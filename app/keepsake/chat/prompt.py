@@ -9,10 +9,8 @@ from keepsake.records import Hit, Turn
 
 NOT_FOUND = "I can't find that in your memories."
 REMEMBERED = "Got it, I'll remember that."
-CANNOT_FORGET = (
-    "I don't remove anything myself. Find it under Memories and move it to the trash, or use "
-    "`keepsake trash`, and I won't use it again."
-)
+WILL_DO = "I will. You can take that back under About me."
+NO_GROUNDS = "That didn't come from your memories."
 SORRY = (
     "Sorry about that. I'll trust that source less. Tell me what is right and I'll remember it, "
     "or correct the memory itself."
@@ -20,6 +18,7 @@ SORRY = (
 
 _LONGEST_MESSAGE = 6000
 _LONGEST_EARLIER = 400
+_MOST_INSTRUCTIONS = 5
 
 _SYSTEM = (
     "You are Keepsake, a friendly assistant that remembers the user's life from their notes, mail "
@@ -40,6 +39,13 @@ _SHED = "- (6 May 2020, note by the user) I left the bicycle in Uncle Bo's shed.
 
 def nothing_about(stranger: str) -> str:
     return f"I can't find anything about “{stranger}” in your memories."
+
+
+def to_forget(count: int) -> str:
+    if not count:
+        return "I can't find anything about that to forget."
+    found = "one memory" if count == 1 else f"{count} memories"
+    return f"I found {found} about that. Nothing is forgotten until you confirm."
 
 
 def attachments_kept(hits: Sequence[Hit]) -> str:
@@ -82,6 +88,8 @@ class Prompt:
     lines: Sequence[str] | None
     earlier: Sequence[Turn]
     short: bool
+    # The person's standing instructions.
+    instructions: Sequence[str] = ()
 
     @property
     def reply_tokens(self) -> int:
@@ -113,6 +121,8 @@ class Prompt:
                 Message("assistant", _shortened(reply, _LONGEST_EARLIER) or "Let me look."),
             ]
         text = _shortened(self.message, _LONGEST_MESSAGE)
+        # Last, where a small model heeds them, and where they leave the cached opening alone.
+        text = " ".join([text, *self.instructions[-_MOST_INSTRUCTIONS:]])
         return [
             *messages,
             Message("user", text) if self.lines is None else question(self.lines, text),

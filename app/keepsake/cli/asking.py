@@ -127,6 +127,14 @@ def show_reply(session: Session, reply: Callable[..., Answer], as_json: bool) ->
     say(("" if streamed else answer.text) + (" [stopped]" if answer.stopped else ""))
     for number, hit in enumerate(answer.citations, 1):
         say_hit(hit, label=f"[{number}] ", lines=9)
+    for hit in answer.to_forget:
+        say_hit(hit, lines=1)
+    if (
+        answer.to_forget
+        and sys.stdin.isatty()
+        and click.confirm("Move them to the trash?", err=True)
+    ):
+        session.vault.memories.trash(hit.memory.id for hit in answer.to_forget)
     return answer
 
 

@@ -2,13 +2,11 @@
 
 import time
 from collections import Counter
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager, suppress
+from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
 
-from filelock import FileLock, Timeout
-
+from keepsake import moments
 from keepsake.errors import KeepsakeError, ModelError, OriginalMissing
 from keepsake.ingest import originals, stages, writing
 from keepsake.jobs import Job
@@ -43,7 +41,6 @@ class Enricher:
         self._database = database
         self._models = models
         self._job = job
-        self._lock = FileLock(database.folder / "enrich.lock", mode=0o600)
         self.problems: list[Problem] = []
 
     def run(self, scope: Scope) -> None:
@@ -51,7 +48,8 @@ class Enricher:
         done, counted_at = 0, -float("inf")
         missing: ModelError | None = None
         while True:
-            with self._turn():
+            # One task at a time among all processes, or two would begin the same one.
+            with self._database.turn("enrich", self._job):
                 with self._database.read() as sql:
                     if (task := media.next_task(sql, scope)) is None:
                         break
@@ -71,18 +69,6 @@ class Enricher:
             left -= Counter([task.stage])
         if missing:
             raise missing
-
-    @contextmanager
-    def _turn(self) -> Iterator[None]:
-        """One task at a time among all processes, or two would begin the same one."""
-        while not self._lock.is_locked:
-            self._job.raise_if_cancelled()
-            with suppress(Timeout):
-                self._lock.acquire(timeout=0.2)
-        try:
-            yield
-        finally:
-            self._lock.release()
 
     def _attempt(self, task: Task) -> None:
         with self._database.write() as sql:
@@ -135,7 +121,9 @@ class Enricher:
 def _store(sql: Sql, task: Task, pieces: list[Piece]) -> None:
     memory = memories.get(sql, task.memory)
     found = stages.fields(task.stage, pieces, memory)
-    values = {name: value for name, value in found.items() if name not in memory.edited}
+    # A note on a recording is no correction of a transcript that was not there yet.
+    kept = set(memory.edited) - (set() if moments.MARK.search(memory.text) else {"text"})
+    values = {name: value for name, value in found.items() if name not in kept}
     writing.revise(sql, task.memory, values, task.stage, "enrich")
 
 

@@ -9,7 +9,6 @@ from keepsake.recall import english
 from keepsake.records import MEDIA, Memory, Record
 from keepsake.store.meta import Hasher
 
-
 _SHORTEST_UID = 24
 
 
@@ -70,7 +69,8 @@ def is_new_version(record: Record, path: str, known: Memory) -> bool:
     """
     # Their UIDs are unique the world over, and a newer export is saved under a new name.
     has_uid = record.kind in ("event", "contact") and len(record.source_id or "") >= _SHORTEST_UID
-    if has_uid and record.kind == known.kind:
+    # An invitation in a mailbox may be older than the calendar's entry, and never replaces it.
+    if has_uid and record.kind == known.kind and Path(path).suffix.lower() in (".ics", ".vcf"):
         return True
     same_time = record.time == known.time or "time" in known.edited
     same_author = record.author == known.author or "author" in known.edited

@@ -13,6 +13,10 @@ from keepsake.records import Memory
 def opened(
     memory: Memory, fingerprint: str | None, content: bytes | None
 ) -> Iterator[sources.File]:
+    if content == b"":
+        raise OriginalMissing(
+            f"It is an attachment in {memory.source}; only its thumbnail is kept."
+        )
     if content is not None:
         yield sources.in_memory(memory.title or "", content)
         return

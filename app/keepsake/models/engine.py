@@ -45,8 +45,8 @@ class Engine:
             self._batch: Any = llama.llama_batch_ext_init(self._context)
             stack.callback(llama.llama_batch_ext_free, self._batch)
             self._memory: Any = llama.llama_get_memory(self._context)
-            vocabulary: Any = llama.llama_model_get_vocab(model)
-            self._vocabulary_size = llama.llama_vocab_n_tokens(vocabulary)
+            self.vocabulary: Any = llama.llama_model_get_vocab(model)
+            self._vocabulary_size = llama.llama_vocab_n_tokens(self.vocabulary)
             self._resources = stack.pop_all()
 
     def advance(self, tokens: Sequence[int]) -> NDArray[np.float32] | None:

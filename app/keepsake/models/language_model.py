@@ -79,21 +79,24 @@ class LanguageModel:
         job: Job | None = None,
         reply_start: str = "",
         stop: Sequence[str] = (),
+        grammar: str | None = None,
     ) -> Completion:
         """Write the next message, which begins with `reply_start` and ends before any `stop`.
 
         It has at most `max_tokens` more tokens, and fewer if the context fills up. Cancelling
-        returns what was written, marked as stopped.
+        returns what was written, marked as stopped. `grammar` is in GBNF.
         """
+        from keepsake.models.grammar import chooser
+
         job = job or Job()
         tokens = self._prompt(messages, reply_start)
         prompt_tokens = len(tokens)
         limit = min(prompt_tokens + max_tokens, self.context_size)
         reply = Reply(reply_start, stop, on_text)
         try:
-            with self._taking_turn(job):
+            with self._taking_turn(job), chooser(self._engine.vocabulary, grammar) as choose:
                 while len(tokens) < limit and not reply.ended:
-                    token = int(self._logits(tokens, job).argmax())
+                    token = choose(self._logits(tokens, job))
                     if self._tokenizer.ends_reply(token):
                         break
                     tokens.append(token)

@@ -32,6 +32,7 @@ _MEMORY = np.dtype(
         ("pinned", np.bool_),
         # It has a place and a true time.
         ("placed", np.bool_),
+        ("marked", np.bool_),
     ],
     align=True,
 )

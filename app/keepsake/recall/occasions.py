@@ -54,7 +54,8 @@ def around(sql: Sql, number: int, one_day: bool = False) -> Gathered | None:
     period = Period(first, last, "day" if first == last else "stretch")
     present = [visit.memory for visit in stay]
     speaking = sorted(_speaking_of(sql, stay, period, margin).difference(present))
-    return Gathered(Counter(v.place for v in stay).most_common(1)[0][0], period, present, speaking)
+    towns = Counter(", ".join(visit.place.split(", ")[-2:]) for visit in stay)
+    return Gathered(towns.most_common(1)[0][0], period, present, speaking)
 
 
 def _chained(anchor: Visit, visits: Iterable[Visit]) -> Iterator[Visit]:

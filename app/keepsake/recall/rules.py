@@ -6,7 +6,7 @@ from keepsake.recall.signals import Signals
 from keepsake.store import vectors
 from keepsake.store.vectors import Floats
 
-_PINNED = 0.5
+_PINNED, _MARKED = 0.5, -0.5
 # Far more than feedback or a pin can move, so that nothing hides one of a few exact matches.
 _FEW_EXACT, _RARE_EXACT, _COMMON_EXACT = 5, 20.0, 2.0
 # More than any difference in score: what states nothing comes after everything that does.
@@ -22,6 +22,7 @@ def offsets(found: Signals, scores: Floats) -> Floats:
     return np.asarray(
         exact * (_RARE_EXACT if exact.sum() <= _FEW_EXACT else _COMMON_EXACT)
         + rows["pinned"] * _PINNED
+        + rows["marked"] * _MARKED
         + rows["noise"] * _NOISE
         + _in_order(found, np.where(rows["noise"], -np.inf, scores))
         + _seated(found, scores)

@@ -6,7 +6,7 @@ from datetime import datetime
 
 from keepsake.errors import NotFound
 from keepsake.records import Answer, Conversation, Hit, Memory, Turn
-from keepsake.store import memories, meta
+from keepsake.store import facts, memories, meta
 from keepsake.store.database import Sql
 
 
@@ -37,6 +37,7 @@ def finish_turn(sql: Sql, turn: int, answer: Answer, shown: Sequence[Hit]) -> No
     )
     if not updated.rowcount:  # The conversation was deleted while the reply was being written.
         return
+    facts.note_uses(sql, turn, answer.facts)
     hasher = meta.Hasher(sql)
     uses = [*enumerate(answer.citations), *((None, hit) for hit in shown)]
     sql.conn.executemany(
@@ -74,7 +75,14 @@ def turns(sql: Sql, conversation: str, last: int = -1) -> list[Turn]:
     return [
         Turn(
             datetime.fromisoformat(time),
-            Answer(message, reply, bool(abstained), tuple(citations[turn]), bool(stopped)),
+            Answer(
+                message,
+                reply,
+                bool(abstained),
+                tuple(citations[turn]),
+                bool(stopped),
+                facts=tuple(facts.used_by(sql, turn)),
+            ),
             outdated=turn in outdated,
             id=turn,
             feedback=feedback,

@@ -2,14 +2,15 @@
 
 import threading
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import sqlcipher3
-from filelock import FileLock
+from filelock import FileLock, Timeout
 from sqlite_utils import Database as Sql
 
 from keepsake.errors import VaultError
+from keepsake.jobs import Job
 from keepsake.store import keys
 from keepsake.store.schema import FORMAT_VERSION, migrations
 
@@ -68,6 +69,19 @@ class Database:
                 self._writer.commit()
             finally:
                 self._writer.rollback()
+
+    @contextmanager
+    def turn(self, name: str, job: Job) -> Iterator[None]:
+        """Waits until no other thread or process is at the work of that name."""
+        lock = FileLock(self.folder / f"{name}.lock", mode=0o600)
+        while not lock.is_locked:
+            job.raise_if_cancelled()
+            with self._explaining_errors(), suppress(Timeout):
+                lock.acquire(timeout=0.2)
+        try:
+            yield
+        finally:
+            lock.release()
 
     def version(self) -> int:
         """Changes with each commit, by this process or another."""

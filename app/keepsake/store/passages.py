@@ -86,7 +86,7 @@ def changed_since(sql: Sql, revision: int) -> Iterable[tuple[Any, ...]]:
         SELECT kind, author, address, coalesce('t' || thread, 'f' || file),
                passages.id, number, end - start, traits, instant,
                unixepoch(substr(time, 1, 10)) / 86400, trashed, noise NOT NULL, pinned,
-               place NOT NULL AND time NOT NULL AND time_origin != 'file'
+               place NOT NULL AND time NOT NULL AND time_origin != 'file', mark NOT NULL
         FROM memories INDEXED BY memories_by_revision JOIN passages ON memory = number
         WHERE revision > ?
         """,

@@ -7,6 +7,7 @@ from keepsake.store import meta
 from keepsake.store.database import Sql
 
 IsPerson = Callable[[str | None, str | None], bool]
+Speakers = Callable[[str, str | None], str]
 
 
 def own_names(sql: Sql) -> list[str]:
@@ -22,6 +23,21 @@ def recogniser(sql: Sql) -> IsPerson:
     """Tells from an author and their address whether it is the person."""
     names = {ME, *(name.casefold() for name in own_names(sql))}
     return lambda author, address: (author or "").casefold() in names or address in names
+
+
+def speakers(sql: Sql) -> Speakers:
+    """Gives "me" or the author's name. Stricter than `recogniser`: a sender can use any name."""
+    names = {name.casefold() for name in own_names(sql)}
+    knows_addresses = any("@" in name for name in names)
+
+    def speaker(author: str, address: str | None) -> str:
+        if address is None:
+            return ME if author.casefold() in {ME, *names} else author
+        if address in names or (author.casefold() in names and not knows_addresses):
+            return ME
+        return address if author.casefold() in {ME, *names} else author
+
+    return speaker
 
 
 def matcher(sql: Sql, name: str) -> IsPerson:

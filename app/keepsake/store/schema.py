@@ -65,6 +65,7 @@ CREATE TABLE memories (
     weight REAL NOT NULL DEFAULT 1,
     -- Why it states nothing worth citing, such as 'question'. It is kept, and ranked last.
     noise TEXT,
+    mark TEXT,
     edited TEXT NOT NULL DEFAULT '[]',
     recipients TEXT NOT NULL DEFAULT '[]',
     title TEXT,
@@ -103,7 +104,7 @@ CREATE TABLE media (
     fingerprint TEXT,
     stages TEXT NOT NULL,
     thumbnail BLOB,
-    -- An attachment, which has no file of its own.
+    -- An attachment, which has no file of its own. Empty once it is needed no longer.
     content BLOB
 );
 
@@ -128,7 +129,7 @@ CREATE INDEX failures ON pending (memory) WHERE failure NOT NULL;
 CREATE TRIGGER last_stage_done AFTER DELETE ON pending
 WHEN NOT EXISTS (SELECT 1 FROM pending WHERE memory = old.memory)
 BEGIN
-    UPDATE media SET content = NULL, stages = '[]'
+    UPDATE media SET content = x'', stages = '[]'
     WHERE memory = old.memory AND content NOT NULL AND stages NOT LIKE '%speech%';
 END;
 
@@ -180,7 +181,8 @@ CREATE TABLE vectors (
 CREATE TABLE summaries (
     id INTEGER PRIMARY KEY,
     created TEXT NOT NULL,
-    text TEXT NOT NULL
+    text TEXT NOT NULL,
+    distortion REAL NOT NULL
 );
 
 CREATE TABLE summary_sources (
@@ -189,8 +191,49 @@ CREATE TABLE summary_sources (
     PRIMARY KEY (memory, summary)
 ) WITHOUT ROWID;
 
+CREATE INDEX summary_sources_by_summary ON summary_sources (summary);
+
 CREATE TRIGGER summary_source_deleted AFTER DELETE ON summary_sources
 BEGIN DELETE FROM summaries WHERE id = old.summary; END;
+
+CREATE TRIGGER summary_source_changed AFTER UPDATE OF text, ocr, trashed ON memories
+BEGIN DELETE FROM summary_sources WHERE memory = new.number; END;
+
+-- What one sentence says of somebody. It is staged while a run reads, then live, and may be undone.
+CREATE TABLE claims (
+    memory INTEGER NOT NULL REFERENCES memories (number) ON DELETE CASCADE,
+    subject TEXT NOT NULL,
+    attribute TEXT NOT NULL,
+    value TEXT NOT NULL,
+    quote TEXT NOT NULL,
+    state TEXT NOT NULL DEFAULT 'staged',
+    given INTEGER NOT NULL DEFAULT 0,
+    run INTEGER,
+    UNIQUE (memory, subject, attribute, value, quote)
+);
+
+CREATE INDEX claims_by_attribute ON claims (subject, attribute);
+
+CREATE INDEX staged_claims ON claims (state) WHERE state = 'staged';
+
+-- The attributes whose facts are behind their claims.
+CREATE TABLE unsettled (
+    subject TEXT,
+    attribute TEXT,
+    PRIMARY KEY (subject, attribute)
+) WITHOUT ROWID;
+
+CREATE TRIGGER claim_changed AFTER UPDATE ON claims
+BEGIN INSERT OR IGNORE INTO unsettled VALUES (new.subject, new.attribute); END;
+
+CREATE TRIGGER claim_deleted AFTER DELETE ON claims
+BEGIN INSERT OR IGNORE INTO unsettled VALUES (old.subject, old.attribute); END;
+
+CREATE TRIGGER memory_changed AFTER UPDATE OF text, ocr, author, address, time, trashed ON memories
+BEGIN
+    INSERT OR IGNORE INTO unsettled SELECT subject, attribute FROM claims WHERE memory = new.number;
+    INSERT OR IGNORE INTO retriage VALUES (new.number);
+END;
 
 CREATE TABLE facts (
     id INTEGER PRIMARY KEY AUTOINCREMENT,
@@ -199,8 +242,18 @@ CREATE TABLE facts (
     value TEXT NOT NULL,
     valid_from TEXT,
     valid_to TEXT,
-    status TEXT NOT NULL CHECK (status IN ('current', 'superseded', 'minority', 'archived'))
+    status TEXT NOT NULL CHECK (status IN ('current', 'superseded', 'minority', 'archived')),
+    reason TEXT NOT NULL,
+    verdict TEXT,
+    confirmed_on TEXT,
+    unsupported INTEGER NOT NULL DEFAULT 0,
+    -- What AUDIT has made of it: archived, or its gravity reduced, and on which ratings.
+    retired INTEGER NOT NULL DEFAULT 0,
+    standing REAL NOT NULL DEFAULT 1,
+    audited TEXT NOT NULL DEFAULT ''
 );
+
+CREATE INDEX facts_by_attribute ON facts (subject, attribute);
 
 CREATE TABLE fact_quotes (
     memory INTEGER NOT NULL REFERENCES memories (number) ON DELETE CASCADE,
@@ -344,6 +397,83 @@ CREATE TABLE ratings (
 
 CREATE TRIGGER rebutted_memory_corrected AFTER UPDATE OF text ON memories
 BEGIN DELETE FROM ratings WHERE memory = new.number AND feedback < 0; END;
+
+CREATE TABLE fact_uses (
+    fact INTEGER NOT NULL REFERENCES facts (id) ON DELETE CASCADE,
+    turn INTEGER NOT NULL REFERENCES turns (id) ON DELETE CASCADE,
+    PRIMARY KEY (fact, turn)
+) WITHOUT ROWID;
+
+CREATE INDEX fact_uses_by_turn ON fact_uses (turn);
+
+-- Each triaged memory: a keyed hash of it, its admission score in each queue, and DECAY's days.
+CREATE TABLE tended (
+    memory INTEGER PRIMARY KEY REFERENCES memories (number) ON DELETE CASCADE,
+    content BLOB NOT NULL,
+    to_read REAL,
+    to_admit INTEGER NOT NULL DEFAULT 0,
+    to_summarise REAL,
+    needed INTEGER NOT NULL DEFAULT 0,
+    due INTEGER
+);
+
+CREATE INDEX to_read ON tended (to_read) WHERE to_read NOT NULL;
+
+CREATE INDEX to_admit ON tended (memory) WHERE to_admit;
+
+CREATE INDEX to_summarise ON tended (to_summarise) WHERE to_summarise NOT NULL;
+
+CREATE INDEX to_review ON tended (due) WHERE due NOT NULL;
+
+CREATE TABLE retriage (memory INTEGER PRIMARY KEY REFERENCES memories (number) ON DELETE CASCADE);
+
+CREATE TABLE sketches (
+    sketch BLOB NOT NULL,
+    memory INTEGER NOT NULL REFERENCES memories (number) ON DELETE CASCADE,
+    PRIMARY KEY (sketch, memory)
+) WITHOUT ROWID;
+
+CREATE INDEX sketches_by_memory ON sketches (memory);
+
+CREATE TRIGGER memory_needed AFTER INSERT ON uses
+BEGIN UPDATE tended SET due = 0, needed = unixepoch() / 86400 WHERE memory = new.memory; END;
+
+CREATE TRIGGER memory_pinned_or_edited AFTER UPDATE OF pinned, edited ON memories
+BEGIN UPDATE tended SET due = 0, needed = unixepoch() / 86400 WHERE memory = new.number; END;
+
+CREATE TRIGGER memory_quoted AFTER INSERT ON fact_quotes
+BEGIN UPDATE tended SET due = 0 WHERE memory = new.memory; END;
+
+CREATE TRIGGER fact_rose_or_fell AFTER UPDATE OF status ON facts WHEN new.status != old.status
+BEGIN
+    UPDATE tended SET due = 0 WHERE memory IN (SELECT memory FROM fact_quotes WHERE fact = new.id);
+END;
+
+CREATE TABLE runs (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    time TEXT NOT NULL,
+    started_by TEXT NOT NULL,
+    finished TEXT NOT NULL DEFAULT '[]'
+);
+
+CREATE TABLE changes (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    run INTEGER NOT NULL REFERENCES runs (id),
+    job TEXT NOT NULL,
+    action TEXT NOT NULL,
+    before TEXT,
+    after TEXT,
+    reason TEXT NOT NULL,
+    undone INTEGER NOT NULL DEFAULT 0,
+    memory INTEGER REFERENCES memories (number) ON DELETE CASCADE,
+    fact INTEGER REFERENCES facts (id) ON DELETE CASCADE
+);
+
+CREATE INDEX changes_by_run ON changes (run, job, undone);
+
+CREATE INDEX changes_by_memory ON changes (memory);
+
+CREATE INDEX changes_by_fact ON changes (fact) WHERE fact NOT NULL;
 
 CREATE TRIGGER used_memory_erased BEFORE DELETE ON memories
 BEGIN

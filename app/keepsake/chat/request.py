@@ -1,0 +1,48 @@
+"""What is to be answered, and what answering needs of the vault."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from datetime import date
+from typing import Protocol
+
+from keepsake.jobs import Job
+from keepsake.recall.search import Query
+from keepsake.records import Fact, Filter, Form, Hit, Memory, Occasion, Turn
+
+
+@dataclass(frozen=True, slots=True)
+class Request:
+    message: str
+    job: Job
+    on_text: Callable[[str], None] | None = None
+    today: date = field(default_factory=date.today)
+    short: bool = False
+    # In a conversation: the turns before this one, and the id this message was stored under.
+    earlier: Sequence[Turn] = ()
+    stored_as: str | None = None
+    # The passages of the files that came with the message, best first.
+    attached: Sequence[Hit] = ()
+    # The message is only their names.
+    is_wordless: bool = False
+
+
+class Library(Protocol):
+    def search(self, query: Query, job: Job, deep: bool) -> list[Hit]: ...
+
+    def newest(self, where: Filter, count: int) -> list[Memory]: ...
+
+    def occasion_of(self, memory_id: str) -> Occasion | None: ...
+
+    def by_id(self, ids: list[str]) -> dict[str, Memory]: ...
+
+    def is_mine(self, memory: Memory) -> bool: ...
+
+    def form(self) -> Form: ...
+
+
+class Facts(Protocol):
+    def subjects(self) -> list[str]: ...
+
+    def known(self, subject: str | None = None, attribute: str | None = None) -> list[Fact]: ...
+
+    def fresh(self, subject: str, attribute: str, job: Job) -> list[Fact]: ...

@@ -1,0 +1,144 @@
+"""The sentences in which somebody speaks of themselves, and how each bears on time."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Literal
+
+from keepsake import properties
+from keepsake.knowledge import attributes
+from keepsake.knowledge.attributes import Attribute
+from keepsake.records import ASSISTANT, ME, Memory
+from keepsake.store.people import Speakers
+
+# It is so; it has just become so; it may be so; it is so no longer.
+Stance = Literal["holds", "begins", "doubted", "ends"]
+
+_CHARACTERS_READ = 50_000
+_LONGEST_SENTENCE = 400
+_SPOKEN = ("message", "email", "note")
+_SENTENCE = re.compile(r"(?:[^.!?\n]|\.(?=\w)|(?<=\b[DMS][rst])\.|(?<=\bMrs)\.)+[.!?]*")
+_OTHERS_WORDS = re.compile(
+    r"^(?:-+ ?(?:forwarded|original) message|begin forwarded|from: |.{0,200}\bwrote:$)[\s\S]*"
+    r"|^[ \t]*>.*|```[\s\S]*?(?:```|\Z)|[\"“„«][^\"“”«»]{15,}[\"”“»]",
+    re.IGNORECASE | re.MULTILINE,
+)
+_FIRST_PERSON = re.compile(r"\b(?:i|im|ive|my|me|we|our)\b")
+_SOMEBODY_ELSE = re.compile(r"\b(?:he|she|they|his|her|their|you|your)\b")
+_UNREAL = re.compile(
+    r"\b(?:if|wish|would|might|could|should|will|won't|hop(?:e|ing)|wants?|wanted|dream\w*|imagine"
+    r"|pretend|plan(?:s|ning)?|thinking (?:of|about)|consider\w*|going to|gonna|about to|one day"
+    r"|someday|next (?:week|month|year|spring|summer)|appl(?:y|ied|ying)|interview\w*|tempted"
+    r"|nearly|almost|looking (?:at|for|into)|said|says|told me|never)\b|'ll\b|'d\b"
+)
+_REMEMBER = re.compile(r"^(?:please |can you |could you )*(?:remember|note)(?: that|:|,)? ", re.I)
+_INSTRUCTION = re.compile(
+    r"(?:please )?(?:(?:from now on|in (?:the )?future),? (?:please )?(?!i\b|we\b|my\b)"
+    r"|(?:always |never |only |don't |do not )?(?:answer|reply|respond|call me|address me)\b"
+    r"(?= in | with | me | as | briefly| \w+$)|(?:always|never) (?:use|write|give|keep|say|mention)"
+    r"|keep (?:your )?(?:answers|replies))"
+)
+_MARKERS: dict[Stance | None, str] = {
+    "ends": r"quit|stopped|g[ai]ven? up|no longer|used to|sold|left|leaving|resigned|came off|off"
+    r"|(?:broke|broken|split) up|cancell?ed|closed|ditched|dropped|finished|last day|old|former|ex"
+    r"|previous|was|(?<!have )(?<!'ve )(?:lived|worked)|instead of|(?:moved|switched|changed|went"
+    r"|upgraded|transferred)(?: \w+){0,2} from|out of|traded(?: in)?|swapped|replaced|replac\w+",
+    "begins": r"moved|relocated|switched|started|joined|new|now|bought|got|became|changed|promoted"
+    r"|t(?:ook|aken) up|adopted|went|gone|upgraded|transferred|first (?:day|week)|signed|actually"
+    r"|married|diagnosed|prescribed",
+    None: r"not|don't|dont|isn't|no",
+}
+_MARKER = re.compile(rf"\b(?:{'|'.join(f'({words})' for words in _MARKERS.values())})\b")
+_HANDS_OVER = re.compile(r"\b(?:to|for|with|onto)(?: an?| the)?(?: \w+)? $")
+_REPLACING = re.compile(r"\b(?:from|traded|swapped|replaced|switched|left|ditched|dropped)\b")
+_ENDED_AFTER = re.compile(
+    r"^(?: \w+){0,2},? (?:died|passed away|has left|is over|any ?more|and i (?:broke|split) up)\b"
+)
+_BEGUN_AFTER = re.compile(r"\b(?:now|these days|from today|as of|instead|new|took over)\b")
+_HEDGE = re.compile(r"\b(?:i think|i guess|maybe|probably|sort of|kind of|for now|temporarily)\b")
+_CLAUSE_START = re.compile(r"[;:—–]| - |\bbut\b|\bso\b|(?:,| and) (?=(?:i|we|my|now)\b)")
+
+
+@dataclass(frozen=True, slots=True)
+class Candidate:
+    # Verbatim.
+    sentence: str
+    attributes: list[Attribute]
+
+
+def speaker(memory: Memory, speakers: Speakers) -> str | None:
+    """Whom its "I" stands for. An AI's and a document's stand for nobody."""
+    if memory.kind not in _SPOKEN or not memory.author or memory.author.casefold() == ASSISTANT:
+        return None
+    return speakers(memory.author, memory.address)
+
+
+def candidates(memory: Memory) -> list[Candidate]:
+    is_typed = memory.source is None
+    found = []
+    for sentence in _own_sentences(memory):
+        lowered = plain(_REMEMBER.sub("", sentence))
+        if sentence.endswith("?") and not _REMEMBER.match(sentence):
+            continue
+        # A diary leaves out the "I", but then it is not about anybody else either.
+        if not _FIRST_PERSON.search(lowered) and _SOMEBODY_ELSE.search(lowered):
+            continue
+        if cued := attributes.cued(lowered, any_attribute=is_typed):
+            found.append(Candidate(sentence, cued))
+    return found
+
+
+def instructions(memory: Memory) -> list[str]:
+    """Only what the person typed into Keepsake's chat: imported text gives no orders."""
+    if memory.source is not None or memory.kind != "message" or memory.author != ME:
+        return []
+    return [sentence for sentence in _own_sentences(memory) if is_instruction(sentence)]
+
+
+def is_instruction(sentence: str) -> bool:
+    return bool(_INSTRUCTION.match(plain(_REMEMBER.sub("", sentence)).rstrip(".!")))
+
+
+def stance(sentence: str, value: str) -> Stance | None:
+    """None if the sentence denies the value, or only wishes, plans or reports it."""
+    lowered = plain(_REMEMBER.sub("", sentence))
+    before, found, after = lowered.partition(plain(value))
+    if not found:
+        return None
+    clause = _CLAUSE_START.split(before)[-1]
+    rest = _CLAUSE_START.split(after)[0]
+    if (
+        _UNREAL.search(clause)
+        or before.startswith("if ")
+        or re.search(r"\bnext \w+|\bsoon\b", rest)
+    ):
+        return None
+    if _ENDED_AFTER.match(rest):
+        return "ends"
+    if _REPLACING.search(clause) and _HANDS_OVER.search(clause):
+        return "begins"
+    if markers := list(_MARKER.finditer(clause)):
+        marked = list(_MARKERS)[(markers[-1].lastindex or 1) - 1]
+        if marked != "begins":
+            return marked
+    if _HEDGE.search(lowered):
+        return "doubted"
+    return "begins" if markers or _BEGUN_AFTER.search(rest) else "holds"
+
+
+def replaces(sentence: str) -> bool:
+    """Whether it says that one thing has taken the place of another."""
+    return bool(re.search(r"\b(?:switched|swapped|changed|instead|replac\w+)\b", plain(sentence)))
+
+
+def plain(text: str) -> str:
+    return text.lower().replace("’", "'")
+
+
+def _own_sentences(memory: Memory) -> Iterator[str]:
+    text = memory.text[:_CHARACTERS_READ]
+    text = _OTHERS_WORDS.sub("\n", properties.split(text)[1] if memory.kind == "note" else text)
+    for match in _SENTENCE.finditer(text):
+        sentence = match[0].strip().lstrip("-*#• ")
+        if 8 <= len(sentence) <= _LONGEST_SENTENCE:
+            yield sentence

@@ -1,0 +1,1 @@
+"""Upkeep: TRIAGE, CONTEXTUALIZE, CONSOLIDATE, DECAY and AUDIT. None of them removes anything."""

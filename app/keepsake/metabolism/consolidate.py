@@ -1,0 +1,102 @@
+"""CONSOLIDATE: the model reads what is buffered, and one transaction then updates the facts.
+
+What it has read is staged as it goes, so that a stop or a crash loses no work and changes no fact.
+"""
+
+from collections.abc import Sequence
+
+from keepsake.days import describe_span
+from keepsake.errors import Cancelled
+from keepsake.knowledge import extraction, sentences, settling
+from keepsake.knowledge.attributes import INSTRUCTION
+from keepsake.knowledge.extraction import Finding
+from keepsake.metabolism.cycle import Cycle
+from keepsake.records import Memory
+from keepsake.store import claims, memories, people, runs, tending
+from keepsake.store.database import Sql
+from keepsake.store.facts import Standing
+from keepsake.store.runs import Entry
+
+_ADMITTED_AT_ONCE = 5000
+
+
+def run(cycle: Cycle) -> bool:
+    with cycle.database.read() as sql:
+        snapshot = tending.waiting_for_facts(sql)
+    finished = take_in(cycle, snapshot)
+    while True:
+        cycle.job.raise_if_cancelled()
+        with cycle.database.write() as sql:
+            if (admitted := tending.admit(sql, _ADMITTED_AT_ONCE)) is None:
+                return finished
+            reason = "It has been looked through for facts."
+            entries = (Entry("admit", "buffer", "active", reason, number) for number in admitted)
+            runs.log(sql, cycle.run, "consolidate", entries)
+
+
+def take_in(cycle: Cycle, numbers: Sequence[int]) -> bool:
+    """Whether all were read, which takes a chat model."""
+    finished = True
+    try:
+        for done, number in enumerate(numbers):
+            cycle.job.raise_if_cancelled()
+            cycle.job.report("Reading for facts", done, len(numbers))
+            finished &= _stage(cycle, number)
+    except Cancelled:
+        _integrate(cycle)
+        raise
+    _integrate(cycle)
+    return finished
+
+
+def _stage(cycle: Cycle, number: int) -> bool:
+    with cycle.database.read() as sql:
+        memory = memories.by_number(sql, [number]).get(number)
+        subject = memory and sentences.speaker(memory, people.speakers(sql))
+        known = claims.quotes_read(sql, number, subject or "")
+    findings = _findings(cycle, memory, known) if memory and subject else []
+    if findings is None:
+        return False
+    with cycle.database.write() as sql:
+        claims.stage(sql, number, subject or "", findings)
+        now = memories.by_number(sql, [number]).get(number)
+        if memory and now and now.text == memory.text:
+            tending.queue_for_facts(sql, number, None)
+    return True
+
+
+def _findings(cycle: Cycle, memory: Memory, known: set[str]) -> list[Finding] | None:
+    findings = [Finding(INSTRUCTION, order, order) for order in sentences.instructions(memory)]
+    for candidate in sentences.candidates(memory):
+        if candidate.sentence not in known:
+            if (model := cycle.model()) is None:
+                return None
+            findings += extraction.read(model, candidate, cycle.job)
+    return findings
+
+
+def _integrate(cycle: Cycle) -> None:
+    with cycle.database.write() as sql:
+        # What the person's own edits have changed is not this run's doing.
+        settling.settle(sql)
+        claims.admit(sql, cycle.run)
+        _log(sql, cycle.run, settling.settle(sql))
+
+
+def _log(sql: Sql, run: int, shifts: Sequence[settling.Shift]) -> None:
+    entries = [
+        Entry(s.action, _told(s.before), _told(s.after), _reason(s), fact=s.fact) for s in shifts
+    ]
+    runs.log(sql, run, "consolidate", entries)
+
+
+def _reason(shift: settling.Shift) -> str:
+    return "Another memory bears on it." if shift.action == "support" else shift.after.reason
+
+
+def _told(standing: Standing | None) -> str | None:
+    if standing is None or standing.unsupported:
+        return None
+    span = describe_span(standing.valid_from, standing.valid_to)
+    sources = f"{len(standing.quotes)} source{'s' * (len(standing.quotes) != 1)}"
+    return f"{standing.value} ({standing.status}, {span}, {sources})"

@@ -1,0 +1,26 @@
+"""What the jobs of one run share."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from datetime import datetime
+
+from keepsake.jobs import Job
+from keepsake.models import LanguageModel
+from keepsake.recall.search import Recall
+from keepsake.recall.timeframe import EPOCH
+from keepsake.store.database import Database
+
+
+@dataclass(frozen=True, slots=True)
+class Cycle:
+    database: Database
+    recall: Recall
+    run: int
+    now: datetime
+    job: Job
+    # Loads the chat model when it is first needed. None if there is none to be had.
+    model: Callable[[], LanguageModel | None]
+
+    @property
+    def day(self) -> int:
+        return (self.now.date() - EPOCH).days

@@ -1,0 +1,45 @@
+"""Taking back what upkeep did. It does not do the same again unless the memory changes."""
+
+from keepsake.knowledge import settling
+from keepsake.records import ME
+from keepsake.store import claims, facts, history, memories, runs, summaries, tending
+from keepsake.store.database import Sql
+from keepsake.store.runs import Entry
+
+
+def undo(sql: Sql, **which: int) -> int:
+    """The changes with that `id` or of that `run`. Returns how many had still stood."""
+    standing = runs.standing(sql, **which)
+    for change, run, entry in standing:
+        if entry.fact is not None:
+            _undo_for_fact(sql, run, entry.fact, entry)
+        elif entry.memory is not None:
+            _undo_for_memory(sql, entry.memory, entry)
+        runs.note_undone(sql, change)
+    if standing:
+        history.append(sql, ME, "undo upkeep", after=which | {"changes": len(standing)})
+    settling.settle(sql)
+    return len(standing)
+
+
+def _undo_for_fact(sql: Sql, run: int, fact: int, entry: Entry) -> None:
+    if entry.action == "retire":
+        facts.update(sql, fact, retired=False)
+    elif entry.action == "lighten":
+        facts.update(sql, fact, standing=float(entry.before or 1))
+    elif entry.action != "restore":
+        # The new home and the end of the old one are one step, and are taken back together.
+        claims.withdraw(sql, run, *(key := facts.key_of(sql, fact)))
+        runs.note_attribute_undone(sql, run, *key)
+
+
+def _undo_for_memory(sql: Sql, number: int, entry: Entry) -> None:
+    """What a later run or an edit has changed again is left as it is."""
+    if entry.action == "summarise":
+        if summaries.of(sql, number) == entry.after:
+            summaries.remove(sql, number)
+    elif entry.action == "mark":
+        if memories.get(sql, number).mark == entry.after:
+            memories.update(sql, number, {"mark": entry.before})
+    else:
+        tending.put_back(sql, number, entry.before or "active", entry.after or "")

@@ -1,0 +1,1 @@
+"""How right the facts are, and what upkeep costs."""
