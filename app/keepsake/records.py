@@ -422,6 +422,38 @@ class Schedule:
 
 
 @dataclass(frozen=True, slots=True)
+class AuditSummary:
+    """How much an exported audit holds, and how it was chosen."""
+
+    file: str
+    # The trashed ones included.
+    memories: int
+    trashed: int
+    facts: int
+    conflicts: int
+    summaries: int
+    answers: int
+    changes: int
+    erasures: int
+    # Plain sentences.
+    selection: tuple[str, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Verification:
+    """Plain sentences on what held, what is wrong, and what could not be told."""
+
+    checked: tuple[str, ...] = ()
+    problems: tuple[str, ...] = ()
+    unchecked: tuple[str, ...] = ()
+
+    @property
+    def ok(self) -> bool:
+        """What could not be checked is not vouched for."""
+        return not self.problems and not self.unchecked
+
+
+@dataclass(frozen=True, slots=True)
 class Topic:
     """A domain holds categories, a category holds traces, and a trace holds memories."""
 

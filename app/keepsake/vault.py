@@ -10,6 +10,7 @@ from typing import Literal, Self, get_args
 
 from keepsake import paths
 from keepsake.api import sample_life
+from keepsake.api.audit import Audit
 from keepsake.api.chats import Chats
 from keepsake.api.core import Core
 from keepsake.api.embedders import Embedders
@@ -73,6 +74,7 @@ class Vault:
         self.form = Forms(self._database)
         self.facts = Facts(self._core)
         self.upkeep = Upkeep(self._core)
+        self.audit = Audit(self._core)
         self.topics = Topics(self._database)
         self.embedders = Embedders(self._core)
         self.me = Me(self._database)
