@@ -9,6 +9,7 @@ import numpy as np
 
 from keepsake.errors import ModelError
 from keepsake.jobs import Job
+from keepsake.knowledge import attributes
 from keepsake.models import Caption, Completion, Models, Segment
 from keepsake.recall import english
 
@@ -57,15 +58,15 @@ class FakeLanguageModel:
         self.knows = {}
         self.read = []
 
-    def extract(self, sentence, job):
-        self.read.append(sentence)
-        pairs = (
-            f"{json.dumps(attribute)}: {json.dumps(value)}"
+    def extract(self, sentence, grammar, job):
+        self.read.append(sentence.replace("^", ""))
+        known = (
+            {"words": value, "kind": attributes.of(attribute).kinds.split("|")[0]}
             for attribute, values in self.knows.items()
             for value in values
-            if value in sentence
+            if f'\\"{value}\\"' in grammar
         )
-        return Completion(f"{{{', '.join(pairs)}}}", 0, stopped=job.cancelled)
+        return Completion(json.dumps(next(known, {})), 0, stopped=job.cancelled)
 
     def enqueue(self, *replies):
         self.replies.extend(replies)
@@ -84,7 +85,7 @@ class FakeLanguageModel:
 
     def generate(self, messages, *, max_tokens, on_text=None, job=None, grammar=None, **_):
         if grammar:
-            return self.extract(messages[-1].content, job or Job())
+            return self.extract(messages[-1].content, grammar, job or Job())
         tokens = self.count_prompt(messages)
         if tokens >= self.context_size:
             raise ModelError("The prompt is too long.")

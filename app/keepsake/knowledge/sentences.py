@@ -6,8 +6,9 @@ from dataclasses import dataclass
 from typing import Literal
 
 from keepsake import properties
-from keepsake.knowledge import attributes
+from keepsake.knowledge import slots, values
 from keepsake.knowledge.attributes import Attribute
+from keepsake.knowledge.slots import Slot
 from keepsake.records import ASSISTANT, ME, Memory
 from keepsake.store.people import Speakers
 
@@ -39,10 +40,10 @@ _INSTRUCTION = re.compile(
     r"|keep (?:your )?(?:answers|replies))"
 )
 _MARKERS: dict[Stance | None, str] = {
-    "ends": r"quit|stopped|g[ai]ven? up|no longer|used to|sold|left|leaving|resigned|came off|off"
+    "ends": r"quit|stopped|g[ai]ven? up|no longer|used to|sold|left|leaving|resigned|came off"
     r"|(?:broke|broken|split) up|cancell?ed|closed|ditched|dropped|finished|last day|old|former|ex"
     r"|previous|was|(?<!have )(?<!'ve )(?:lived|worked)|instead of|(?:moved|switched|changed|went"
-    r"|upgraded|transferred)(?: \w+){0,2} from|out of|traded(?: in)?|swapped|replaced|replac\w+",
+    r"|upgraded|transferred)(?: \w+){0,2} from|traded(?: in)?|swapped|replaced|replac\w+",
     "begins": r"moved|relocated|switched|started|joined|new|now|bought|got|became|changed|promoted"
     r"|t(?:ook|aken) up|adopted|went|gone|upgraded|transferred|first (?:day|week)|signed|actually"
     r"|married|diagnosed|prescribed",
@@ -54,6 +55,7 @@ _REPLACING = re.compile(r"\b(?:from|traded|swapped|replaced|switched|left|ditche
 _ENDED_AFTER = re.compile(
     r"^(?: \w+){0,2},? (?:died|passed away|has left|is over|any ?more|and i (?:broke|split) up)\b"
 )
+_LONG_AGO = re.compile(r"\b(?:when i was|as a (?:kid|child|teenager)|back then|growing up)\b")
 _BEGUN_AFTER = re.compile(r"\b(?:now|these days|from today|as of|instead|new|took over)\b")
 _HEDGE = re.compile(r"\b(?:i think|i guess|maybe|probably|sort of|kind of|for now|temporarily)\b")
 _CLAUSE_START = re.compile(r"[;:—–]| - |\bbut\b|\bso\b|(?:,| and) (?=(?:i|we|my|now)\b)")
@@ -63,7 +65,13 @@ _CLAUSE_START = re.compile(r"[;:—–]| - |\bbut\b|\bso\b|(?:,| and) (?=(?:i|we
 class Candidate:
     # Verbatim.
     sentence: str
-    attributes: list[Attribute]
+    slots: list[Slot]
+
+    @property
+    def attributes(self) -> list[Attribute]:
+        """What it may bear on."""
+        unnamed = (attribute for attribute, _ in slots.ended_without_a_value(plain(self.sentence)))
+        return [*(attribute for slot in self.slots for attribute in slot.attributes), *unnamed]
 
 
 def speaker(memory: Memory, speakers: Speakers) -> str | None:
@@ -77,15 +85,33 @@ def candidates(memory: Memory) -> list[Candidate]:
     is_typed = memory.source is None
     found = []
     for sentence in _own_sentences(memory):
-        lowered = plain(_REMEMBER.sub("", sentence))
+        lowered = plain(sentence)
         if sentence.endswith("?") and not _REMEMBER.match(sentence):
             continue
         # A diary leaves out the "I", but then it is not about anybody else either.
         if not _FIRST_PERSON.search(lowered) and _SOMEBODY_ELSE.search(lowered):
             continue
-        if cued := attributes.cued(lowered, any_attribute=is_typed):
-            found.append(Candidate(sentence, cued))
+        filled = [
+            slot
+            for slot in slots.find(
+                lowered, any_attribute=bool(is_typed and _REMEMBER.match(sentence))
+            )
+            if any(stated(sentence, slot, attribute) for attribute in slot.attributes)
+        ]
+        if (candidate := Candidate(sentence, filled)).attributes:
+            found.append(candidate)
     return found
+
+
+def stated(sentence: str, slot: Slot, attribute: Attribute) -> list[str]:
+    """The values that could fill the slot, unless the sentence only wishes or denies them."""
+    return [value for value in values.of(sentence, slot, attribute) if stance(sentence, value)]
+
+
+def names_attribute(sentence: str, attribute: str) -> bool:
+    """Whether it says what kind of thing it speaks of, as "I sold the Fiesta" does not."""
+    found = (slot for slot in slots.find(plain(sentence), any_attribute=True) if not slot.only_ends)
+    return any(one.name == attribute for slot in found for one in slot.attributes)
 
 
 def instructions(memory: Memory) -> list[str]:
@@ -113,7 +139,7 @@ def stance(sentence: str, value: str) -> Stance | None:
         or re.search(r"\bnext \w+|\bsoon\b", rest)
     ):
         return None
-    if _ENDED_AFTER.match(rest):
+    if _ENDED_AFTER.match(after) or _LONG_AGO.search(clause + rest):
         return "ends"
     if _REPLACING.search(clause) and _HANDS_OVER.search(clause):
         return "begins"
@@ -132,7 +158,8 @@ def replaces(sentence: str) -> bool:
 
 
 def plain(text: str) -> str:
-    return text.lower().replace("’", "'")
+    """In lower case and of the same length, which "İ" would not keep."""
+    return text.replace("İ", "I").lower().replace("’", "'")
 
 
 def _own_sentences(memory: Memory) -> Iterator[str]:

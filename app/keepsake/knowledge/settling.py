@@ -79,6 +79,7 @@ def _claim(row: Row, memory: Memory, attribute: str) -> Iterator[Claim]:
             memory.time.timestamp() if memory.time and memory.time.year > 1 else 0.0,
             direct=memory.source is None and stance != "doubted",
             replaces=not row.given and sentences.replaces(row.quote),
+            tentative=stance == "ends" and not sentences.names_attribute(row.quote, attribute),
         )
 
 

@@ -37,6 +37,8 @@ class Claim:
     direct: bool = False
     # It takes the place of the latest value, even where several can hold.
     replaces: bool = False
+    # It ends a value if that is known, and is otherwise about something else.
+    tentative: bool = False
 
     @property
     def key(self) -> str:
@@ -127,7 +129,7 @@ class _Timeline:
         elif not ended and claim.value:
             if earlier := self._same(claim, self.spells[::-1]):
                 earlier.ended_by.append(claim)
-            else:
+            elif not claim.tentative:
                 reason = "It is spoken of as past."
                 self.spells.append(Spell([], "superseded", reason, None, claim.day, [claim]))
 
