@@ -1,4 +1,4 @@
-"""Do changes end with the right current and past values? `python -m benchmarks.facts.updates FILE`"""
+"""Do updates end with the right values? `python -m benchmarks.facts.updates FILE`"""
 
 import tempfile
 from collections.abc import Iterator, Sequence

@@ -1,4 +1,4 @@
-"""Having the chat model fill a sentence's slots, under a JSON grammar of the sentence's own words."""
+"""Having the chat model fill a sentence's slots, under a JSON grammar of its own words."""
 
 import json
 import re
