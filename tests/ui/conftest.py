@@ -13,6 +13,11 @@ LIFE = [
     {"text": "Dinner on Friday at the noodle bar?", "kind": "message", "author": "Ana",
      "place": "Leeds", "time": "2023-06-10T18:00:00"},
 ]  # fmt: skip
+MOVE = [
+    {"text": "A wet day. I live in Leeds.", "author": "me", "time": "2022-03-05T09:00:00"},
+    {"text": "I moved to Porto.", "author": "me", "time": "2024-06-01T09:00:00"},
+    {"text": "I live in York.", "kind": "email", "author": "Ana", "time": "2023-01-02T09:00:00"},
+]
 
 
 @pytest.fixture(autouse=True)
@@ -49,6 +54,14 @@ def launch(qtbot):
 def life(vault, jsonl):
     """The vault, holding a note, a mail and a message."""
     vault.import_paths([jsonl(*LIFE)], defer=["vectors"])
+    return vault
+
+
+@pytest.fixture
+def moved(vault, jsonl):
+    """The vault of somebody who has moved from Leeds to Porto, before any upkeep."""
+    vault.models.language_model.knows = {"home": ["Leeds", "Porto", "York", "Madrid"]}
+    vault.import_paths([jsonl(*MOVE)], defer=["vectors"])
     return vault
 
 

@@ -2,7 +2,7 @@
 
 from PySide6.QtCore import QMimeData, QPointF, Qt
 from PySide6.QtGui import QDragEnterEvent, QDropEvent
-from PySide6.QtWidgets import QApplication, QDialog, QPushButton
+from PySide6.QtWidgets import QApplication, QDialog, QLabel, QPushButton
 
 from keepsake import Hit
 
@@ -48,6 +48,9 @@ class Driver:
     def visible(self, kind, name="", within=None):
         found = (within or self.window).findChildren(kind)
         return [each for each in found if each.isVisible() and name in ("", each.objectName())]
+
+    def texts(self, within=None):
+        return [label.text() for label in self.visible(QLabel, within=within)]
 
     def click(self, button, within=None, *, settle=True):
         """`button` is a widget, or the name of the one visible button that has it."""

@@ -4,6 +4,8 @@ import sys
 import pytest
 from PySide6.QtWidgets import QAbstractButton, QLineEdit, QPushButton, QWidget
 
+from keepsake.ui.sidebar import PLACES
+
 
 @pytest.fixture
 def first_run(launch, vault, monkeypatch):
@@ -48,7 +50,7 @@ def test_importing_into_the_sample_life_asks_first(first_run, jsonl):
     assert ui.window.vault.memories.count() == before
 
 
-@pytest.mark.parametrize("place", ["chat", "memories", "topics", "sources", "settings"])
+@pytest.mark.parametrize("place", PLACES)
 def test_every_control_has_a_name_and_fits_the_smallest_window(ui, place):
     ui.click(place)
     if place == "memories":

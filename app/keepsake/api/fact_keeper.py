@@ -40,12 +40,13 @@ class FactKeeper:
             run = runs.begin(sql, now, started_by)
         return Cycle(self._database, self._recall, run, now, job, model)
 
-    def take_in(self, numbers: list[int], job: Job) -> None:
-        """Reads these memories for facts now, ahead of their turn."""
+    def take_in(self, numbers: list[int], job: Job) -> bool:
+        """Reads these memories for facts now, ahead of their turn. Returns whether it could."""
         cycle = self.begin_cycle(None, job, "chat")
         with self._database.write() as sql:
             runs.log(sql, cycle.run, "triage", triage.look_at(sql, numbers, cycle.now))
-        consolidate.take_in(cycle, numbers)
+            tending.note_triaged(sql, numbers)
+        return consolidate.take_in(cycle, numbers)
 
     def settle(self) -> None:
         """Facts follow an edit or a trashing before they are next read."""
@@ -66,12 +67,11 @@ class FactKeeper:
 
     def fresh(self, subject: str, attribute: str, job: Job) -> list[Fact]:
         """With whatever newer memories say, which upkeep has not come to. Empty if too many do."""
-        known = self.known(subject, attribute)
+        if not (known := self.known(subject, attribute)):
+            return []
         times = [
             q.time.timestamp() for f in known if f.status == "current" for q in f.sources if q.time
         ]
-        if not known:
-            return []
         with self._database.read() as sql:
             # A time with no offset is stored as if in UTC.
             since = max(times, default=0) - 86_400
@@ -87,6 +87,6 @@ class FactKeeper:
             ]
         if len(unread) > _MOST_UNREAD or len(telling) > _MOST_READ_FOR_A_QUESTION:
             return []
-        if telling:
-            self.take_in(telling, job)
+        if telling and not self.take_in(telling, job):
+            return []
         return self.known(subject, attribute)

@@ -5,7 +5,7 @@ from dataclasses import asdict
 from datetime import datetime, time, timedelta
 
 from keepsake.api.core import Core
-from keepsake.errors import KeepsakeError
+from keepsake.errors import KeepsakeError, ModelError
 from keepsake.ingest import writing
 from keepsake.jobs import Job
 from keepsake.metabolism import audit, consolidate, contextualize, decay, schedule, triage, undoing
@@ -14,7 +14,7 @@ from keepsake.metabolism.schedule import Scheduler
 from keepsake.records import UPKEEP_JOBS, Change, Run, Schedule, Tier, UpkeepJob
 from keepsake.store import memories, meta, runs, tending
 
-# Summaries come last, as they take the longest and matter the least when time runs out.
+# Summaries come last, as they take the longest and matter the least.
 _JOBS: dict[UpkeepJob, Callable[[Cycle], bool]] = {
     "triage": triage.run,
     "consolidate": consolidate.run,
@@ -22,6 +22,8 @@ _JOBS: dict[UpkeepJob, Callable[[Cycle], bool]] = {
     "audit": audit.run,
     "contextualize": contextualize.run,
 }
+# Against the clock, the quick jobs go first, so that no backlog can keep them from running.
+_SCHEDULED: tuple[UpkeepJob, ...] = ("decay", "audit", "triage", "consolidate", "contextualize")
 _SCHEDULE, _LAST_SCHEDULED = "upkeep.schedule", "upkeep.last"
 _AUDIT_EVERY = timedelta(days=30)
 _LONGEST_BUDGET_MINUTES = 24 * 60
@@ -104,8 +106,9 @@ class Upkeep:
         def run(job: Job) -> None:
             with self._database.read() as sql:
                 audited = runs.last_finished(sql, "audit")
-            too_soon = audited and datetime.now().astimezone() - audited < _AUDIT_EVERY
-            self._run([n for n in _JOBS if n != "audit" or not too_soon], None, job, "schedule")
+            too_soon = audited and abs(datetime.now().astimezone() - audited) < _AUDIT_EVERY
+            names = [name for name in _SCHEDULED if name != "audit" or not too_soon]
+            self._run(names, None, job, "schedule")
 
         def note_done() -> None:
             with self._database.write() as sql:
@@ -121,8 +124,11 @@ class Upkeep:
             if "triage" not in names and {"consolidate", "contextualize"} & set(names):
                 names = ["triage", *names]
             for name in names:
-                if _JOBS[name](cycle):
-                    with self._database.write() as sql:
-                        runs.note_finished(sql, cycle.run, name)
+                try:
+                    if _JOBS[name](cycle):
+                        with self._database.write() as sql:
+                            runs.note_finished(sql, cycle.run, name)
+                except ModelError as error:
+                    job.notice(f"{error} The rest of {name.upper()} waits for the next run.")
         with self._database.read() as sql:
             return runs.get(sql, cycle.run)

@@ -7,7 +7,7 @@ from typing import Any
 
 import click
 
-from keepsake.cli import asking, chatting, importing, memories, setup, topics, upkeep
+from keepsake.cli import asking, audit, chatting, importing, memories, setup, topics, upkeep
 from keepsake.cli.session import Session
 from keepsake.cli.terminal import warn
 from keepsake.errors import KeepsakeError
@@ -46,7 +46,7 @@ def keepsake(context: click.Context, folder: Path | None) -> None:
         chatting.open_window_or_chat(context.obj)
 
 
-for module in (importing, memories, asking, chatting, topics, upkeep, setup):
+for module in (importing, memories, asking, chatting, topics, upkeep, audit, setup):
     for command in module.COMMANDS:
         keepsake.add_command(command)
 

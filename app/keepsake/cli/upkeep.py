@@ -11,6 +11,8 @@ from keepsake.cli.terminal import counted, say, say_json, warn
 from keepsake.records import UPKEEP_JOBS, Fact
 
 _LISTED = 50
+# As many as SQLite can number.
+_ID = click.IntRange(1, 2**63 - 1)
 
 
 @click.group(invoke_without_command=True)
@@ -39,7 +41,7 @@ def facts(
 
 
 @facts.command("confirm")
-@click.argument("fact_id", metavar="ID", type=int)
+@click.argument("fact_id", metavar="ID", type=_ID)
 @options.as_json
 @pass_session
 def _confirm(session: Session, fact_id: int, as_json: bool) -> None:
@@ -49,7 +51,7 @@ def _confirm(session: Session, fact_id: int, as_json: bool) -> None:
 
 
 @facts.command("reject")
-@click.argument("fact_id", metavar="ID", type=int)
+@click.argument("fact_id", metavar="ID", type=_ID)
 @click.option("--undo", "take_back", is_flag=True, help="Take back a rejection or confirmation.")
 @options.as_json
 @pass_session
@@ -61,7 +63,7 @@ def _reject(session: Session, fact_id: int, take_back: bool, as_json: bool) -> N
 
 
 @facts.command("correct")
-@click.argument("fact_id", metavar="ID", type=int)
+@click.argument("fact_id", metavar="ID", type=_ID)
 @click.argument("value")
 @options.as_json
 @pass_session
@@ -117,7 +119,7 @@ def schedule(session: Session, as_json: bool, **given: object) -> None:
 
 
 @click.command()
-@click.argument("run", required=False, type=int)
+@click.argument("run", required=False, type=_ID)
 @click.option(
     "-n", "--limit", type=click.IntRange(1), help=f"Default: {_LISTED}, or all with --json."
 )
@@ -138,7 +140,7 @@ def changes(session: Session, run: int | None, limit: int | None, as_json: bool)
 
 
 @click.command()
-@click.argument("number", metavar="RUN", type=int)
+@click.argument("number", metavar="RUN", type=_ID)
 @click.option("--change", "is_change", is_flag=True, help="The number is one change's instead.")
 @options.as_json
 @pass_session

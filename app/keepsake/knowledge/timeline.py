@@ -8,6 +8,7 @@ import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from datetime import date
+from functools import lru_cache
 from typing import Literal
 
 from keepsake.knowledge.sentences import Stance
@@ -39,10 +40,23 @@ class Claim:
     replaces: bool = False
     # It ends a value if that is known, and is otherwise about something else.
     tentative: bool = False
+    # When the person confirmed its value, or 0 if they did so only for the past.
+    vouched: float | None = None
 
     @property
     def key(self) -> str:
         return key_of(self.value)
+
+    @property
+    def authority(self) -> float:
+        """When the person stood behind it. A typed note's time is cut off at the second."""
+        return max(self.vouched or 0, self.instant + 1 if self.direct else 0)
+
+    def means(self, key: str) -> bool:
+        """People say "the Corolla" of a Toyota Corolla, but a move to York is not to New York."""
+        fit = cohesion(self.key, key)
+        is_short_for_it = fit == "middle" and len(self.key) < len(key)
+        return fit == "high" or (is_short_for_it and self.stance != "begins")
 
 
 @dataclass(slots=True)
@@ -56,6 +70,8 @@ class Spell:
     valid_to: date | None = None
     # Claims that ended it, which are among its sources too.
     ended_by: list[Claim] = field(default_factory=list)
+    # A minority that was weighed and found too light, unlike one that only the person can judge.
+    outweighed: bool = False
 
     @property
     def value(self) -> str:
@@ -66,10 +82,11 @@ class Spell:
         return key_of(self.value)
 
 
+@lru_cache(maxsize=4096)
 def key_of(value: str) -> str:
     """The same for "Dr. Singh" and "dr singh"."""
     words = english.words(re.sub(r"['’]s\b", "", value))
-    return " ".join([word for word in words if word not in _NOT_PART_OF_A_NAME] or words)
+    return " ".join([word for word in words if word not in _NOT_PART_OF_A_NAME] or words) or value
 
 
 def cohesion(one: str, other: str) -> Cohesion:
@@ -80,54 +97,42 @@ def cohesion(one: str, other: str) -> Cohesion:
     return "middle" if first <= second or second <= first else "low"
 
 
-def spells(
-    claims: Iterable[Claim], many: bool, confirmed: dict[str, date] | None = None
-) -> list[Spell]:
-    """`confirmed` gives, by key, the day on which the person vouched for a value."""
-    timeline = _Timeline(many, confirmed or {})
-    for claim in sorted(claims, key=_order):
+def spells(claims: Iterable[Claim], many: bool) -> list[Spell]:
+    timeline = _Timeline(many)
+    for claim in sorted(claims, key=order):
         timeline.take(claim)
     return timeline.spells
 
 
-def _order(claim: Claim) -> tuple[date, float, bool, str, str]:
-    return claim.day or date.min, claim.instant, claim.stance != "ends", claim.quote, claim.value
+def order(claim: Claim) -> tuple[date, float, bool, bool, str, str]:
+    is_held = claim.stance != "ends"
+    return claim.day or date.min, claim.instant, is_held, claim.direct, claim.quote, claim.value
 
 
 class _Timeline:
-    def __init__(self, many: bool, confirmed: dict[str, date]) -> None:
+    def __init__(self, many: bool) -> None:
         self._many = many
-        self._confirmed = confirmed
         self.spells: list[Spell] = []
 
     def take(self, claim: Claim) -> None:
         current = [spell for spell in self.spells if spell.status == "current"]
         if claim.stance == "ends":
             self._end(claim, current)
-        elif same := self._same(claim, current):
+        elif same := _same(claim, current):
             same.claims.append(claim)
         elif not current or (self._many and not (claim.replaces and len(current) == 1)):
             self._begin(claim, "Nothing speaks against it.")
         else:
             self._contest(claim, current[-1])
 
-    def _same(self, claim: Claim, among: Sequence[Spell]) -> Spell | None:
-        """People say "the Corolla" of a Toyota Corolla, but a move to York is not to New York."""
-        for spell in among:
-            fit = cohesion(claim.key, spell.key)
-            is_short_for_it = fit == "middle" and len(claim.key) < len(spell.key)
-            if fit == "high" or (is_short_for_it and claim.stance != "begins"):
-                return spell
-        return None
-
     def _end(self, claim: Claim, current: Sequence[Spell]) -> None:
-        ended = self._same(claim, current) if claim.value else next(iter(current), None)
-        if ended and not self._is_vouched_for(ended, claim):
+        ended = _same(claim, current) if claim.value else next(iter(current), None)
+        if ended and not _is_vouched_for(ended, claim):
             ended.status, ended.valid_to = "superseded", claim.day
             ended.reason = "It is said to have ended."
             ended.ended_by.append(claim)
         elif not ended and claim.value:
-            if earlier := self._same(claim, self.spells[::-1]):
+            if earlier := _same(claim, self.spells[::-1]):
                 earlier.ended_by.append(claim)
             elif not claim.tentative:
                 reason = "It is spoken of as past."
@@ -138,7 +143,7 @@ class _Timeline:
         spell.status, spell.reason, spell.valid_from = "current", reason, since or claim.day
 
     def _minority(self, claim: Claim) -> Spell:
-        spell = self._same(claim, [spell for spell in self.spells if spell.status == "minority"])
+        spell = _same(claim, [spell for spell in self.spells if spell.status == "minority"])
         if spell is None:
             self.spells.append(spell := Spell([], "minority", "", claim.day))
         if claim not in spell.claims:
@@ -147,27 +152,33 @@ class _Timeline:
 
     def _contest(self, claim: Claim, incumbent: Spell) -> None:
         rival, last = self._minority(claim), incumbent.claims[-1]
-        since_then = [c for c in rival.claims if _order(c) > _order(last)]
+        since_then = [c for c in rival.claims if order(c) > order(last)]
         is_outright = claim.direct or claim.stance == "begins"
-        if self._is_vouched_for(incumbent, claim):
+        is_certain = is_outright or claim.vouched is not None
+        rival.outweighed = False
+        if _is_vouched_for(incumbent, claim):
             rival.reason = f"It contradicts “{incumbent.value}”, which you confirmed."
-        elif not is_outright and claim.day == last.day:
+        elif not is_certain and claim.day == last.day:
             rival.reason = f"It contradicts “{incumbent.value}”, and neither is the newer."
-        elif not is_outright and cohesion(claim.key, incumbent.key) == "middle":
+        elif not is_certain and cohesion(claim.key, incumbent.key) == "middle":
             rival.reason = f"It may be another name for “{incumbent.value}”."
-        elif is_outright or _pressure(rival.claims, claim.day) > _resistance(incumbent, claim.day):
+        elif is_certain or _pressure(rival.claims, claim.day) > _resistance(incumbent, claim.day):
             since = claim.day if is_outright else since_then[0].day
             incumbent.status, incumbent.valid_to = "superseded", since
             incumbent.reason = f"“{claim.value}” has taken its place."
             why = "The change is stated." if is_outright else "It is newer, and outweighs the old."
             self._begin(claim, why, since)
         else:
-            rival.reason = f"More speaks for “{incumbent.value}” so far."
+            rival.reason, rival.outweighed = f"More speaks for “{incumbent.value}” so far.", True
 
-    def _is_vouched_for(self, spell: Spell, against: Claim) -> bool:
-        """Only the person themselves overrides their confirmation, and only afterwards."""
-        day = self._confirmed.get(spell.key)
-        return day is not None and not (against.direct and (against.day or date.min) >= day)
+
+def _same(claim: Claim, among: Iterable[Spell]) -> Spell | None:
+    return next((spell for spell in among if claim.means(spell.key)), None)
+
+
+def _is_vouched_for(spell: Spell, against: Claim) -> bool:
+    """Only the person themselves overrides their confirmation, and only afterwards."""
+    return any((claim.vouched or 0) > against.authority for claim in spell.claims)
 
 
 def _pressure(claims: Sequence[Claim], today: date | None) -> float:

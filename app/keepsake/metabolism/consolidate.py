@@ -1,12 +1,12 @@
 """CONSOLIDATE: the model reads what is buffered, and one transaction then updates the facts.
 
-What it has read is staged as it goes, so that a stop or a crash loses no work and changes no fact.
+What it has read is staged as it goes, so that a crash loses no work and changes no fact.
 """
 
 from collections.abc import Sequence
 
 from keepsake.days import describe_span
-from keepsake.errors import Cancelled
+from keepsake.errors import KeepsakeError
 from keepsake.knowledge import extraction, sentences, settling
 from keepsake.knowledge.attributes import INSTRUCTION
 from keepsake.knowledge.extraction import Finding
@@ -21,32 +21,46 @@ _ADMITTED_AT_ONCE = 5000
 
 
 def run(cycle: Cycle) -> bool:
+    # First as well, or a long queue for the model would keep all the rest in the buffer.
+    _admit(cycle)
     with cycle.database.read() as sql:
         snapshot = tending.waiting_for_facts(sql)
-    finished = take_in(cycle, snapshot)
+    try:
+        finished = _read(cycle, snapshot)
+    except KeepsakeError:
+        _integrate(cycle)
+        raise
+    _integrate(cycle)
+    _admit(cycle)
+    return finished
+
+
+def take_in(cycle: Cycle, numbers: list[int]) -> bool:
+    """These alone, leaving what a run in progress has staged to that run."""
+    finished = _read(cycle, numbers)
+    _integrate(cycle, numbers)
+    return finished
+
+
+def _admit(cycle: Cycle) -> None:
     while True:
         cycle.job.raise_if_cancelled()
         with cycle.database.write() as sql:
             if (admitted := tending.admit(sql, _ADMITTED_AT_ONCE)) is None:
-                return finished
+                return
             reason = "It has been looked through for facts."
             entries = (Entry("admit", "buffer", "active", reason, number) for number in admitted)
             runs.log(sql, cycle.run, "consolidate", entries)
 
 
-def take_in(cycle: Cycle, numbers: Sequence[int]) -> bool:
+def _read(cycle: Cycle, numbers: Sequence[int]) -> bool:
     """Whether all were read, which takes a chat model."""
-    finished = True
-    try:
-        for done, number in enumerate(numbers):
-            cycle.job.raise_if_cancelled()
-            cycle.job.report("Reading for facts", done, len(numbers))
-            finished &= _stage(cycle, number)
-    except Cancelled:
-        _integrate(cycle)
-        raise
-    _integrate(cycle)
-    return finished
+    for done, number in enumerate(numbers):
+        cycle.job.raise_if_cancelled()
+        cycle.job.report("Reading for facts", done, len(numbers))
+        if not _stage(cycle, number):
+            return False
+    return True
 
 
 def _stage(cycle: Cycle, number: int) -> bool:
@@ -54,13 +68,16 @@ def _stage(cycle: Cycle, number: int) -> bool:
         memory = memories.by_number(sql, [number]).get(number)
         subject = memory and sentences.speaker(memory, people.speakers(sql))
         known = claims.quotes_read(sql, number, subject or "")
-    findings = _findings(cycle, memory, known) if memory and subject else []
+    findings = (
+        _findings(cycle, memory, known) if memory and subject and memory.mark != "bulk" else []
+    )
     if findings is None:
         return False
     with cycle.database.write() as sql:
-        claims.stage(sql, number, subject or "", findings)
+        # One that was edited meanwhile stays in the queue.
         now = memories.by_number(sql, [number]).get(number)
-        if memory and now and now.text == memory.text:
+        if memory and now and (now.text, now.author) == (memory.text, memory.author):
+            claims.stage(sql, number, subject or "", findings)
             tending.queue_for_facts(sql, number, None)
     return True
 
@@ -75,11 +92,11 @@ def _findings(cycle: Cycle, memory: Memory, known: set[str]) -> list[Finding] | 
     return findings
 
 
-def _integrate(cycle: Cycle) -> None:
+def _integrate(cycle: Cycle, numbers: list[int] | None = None) -> None:
     with cycle.database.write() as sql:
         # What the person's own edits have changed is not this run's doing.
         settling.settle(sql)
-        claims.admit(sql, cycle.run)
+        claims.admit(sql, cycle.run, numbers)
         _log(sql, cycle.run, settling.settle(sql))
 
 

@@ -19,6 +19,8 @@ _FEWEST_MESSAGES, _LEAST_SAID = 8, 600
 _EXTRACT_CHARACTERS = 1000
 _CHARACTERS_WEIGHED = 100_000
 _REPLY_TOKENS = 70
+# A reply with more of its words from elsewhere is no summary of this source.
+_MOST_DISTORTION = 0.7
 _SENTENCE_END = re.compile(r"(?<=[.!?])\s+|\n+")
 _SYSTEM = (
     "Summarise the text in one or two plain sentences, using only what it says. "
@@ -51,7 +53,7 @@ def run(cycle: Cycle) -> bool:
             summary = _summarise(model, parts, depth, cycle)
         with cycle.database.write() as sql:
             # One that was edited meanwhile has been, or will be, queued again.
-            if _bodies(memories.by_number(sql, numbers)) != _bodies(sources):
+            if _contents(memories.by_number(sql, numbers)) != _contents(sources):
                 continue
             tending.note_summarised(sql, [number, *numbers])
             if summary and summary[0] != (before := summaries.of(sql, numbers[0])):
@@ -62,8 +64,8 @@ def run(cycle: Cycle) -> bool:
     return True
 
 
-def _bodies(sources: dict[int, Memory]) -> dict[int, str]:
-    return {number: memory.body for number, memory in sources.items()}
+def _contents(sources: dict[int, Memory]) -> dict[int, str]:
+    return {number: memory.body for number, memory in sources.items() if not memory.trashed}
 
 
 def _is_worth_it(parts: Sequence[Memory]) -> bool:
@@ -77,6 +79,9 @@ def _summarise(
 ) -> tuple[str, float] | None:
     """The summary, and the share of its words that are not the source's."""
     extract = _extract(parts, depth * _EXTRACT_CHARACTERS)
+    # Some scripts take several tokens for a character.
+    while model.count_tokens(extract) > model.context_size // 2:
+        extract = extract[: len(extract) // 2]
     completion = model.generate(
         [Message("system", _SYSTEM), Message("user", f"Text:\n{extract}\n\nSummary:")],
         max_tokens=depth * _REPLY_TOKENS,
@@ -87,7 +92,8 @@ def _summarise(
     whole_sentences = re.match(r".*[.!?](?=\s|$)", " ".join(completion.text.split()))
     text = grounding.without_inventions(whole_sentences[0] if whole_sentences else "", [extract])
     said = _telling(text)
-    return (text, len(said - _telling(extract)) / len(said)) if said else None
+    distortion = len(said - _telling(extract)) / len(said) if said else 1
+    return (text, distortion) if distortion <= _MOST_DISTORTION else None
 
 
 def _extract(parts: Sequence[Memory], length: int) -> str:

@@ -7,7 +7,7 @@ or have been used since.
 from collections.abc import Iterator
 from functools import lru_cache
 
-from keepsake.knowledge import gravity
+from keepsake.knowledge import gravity, settling
 from keepsake.metabolism.cycle import Cycle
 from keepsake.store import ratings, runs, tending
 from keepsake.store.database import Sql
@@ -21,6 +21,7 @@ def run(cycle: Cycle) -> bool:
     while True:
         cycle.job.raise_if_cancelled()
         with cycle.database.write() as sql:
+            settling.settle(sql)
             if not (due := tending.due(sql, cycle.day, _BATCH)):
                 return True
             runs.log(sql, cycle.run, "decay", _review(sql, due, cycle.day))

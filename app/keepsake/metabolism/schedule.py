@@ -21,7 +21,9 @@ def next_time(schedule: Schedule, last: datetime | None, now: datetime) -> datet
     # By the wall clock, so that a change to summer time neither skips nor repeats a run.
     latest = datetime.combine(now.date(), schedule.at)
     latest -= timedelta(days=latest > now)
-    return latest if last is None or last < latest else latest + timedelta(days=1)
+    # A run far in the future was timed by a wrong clock.
+    is_done = last is not None and latest <= last <= now + timedelta(days=1)
+    return latest + timedelta(days=is_done)
 
 
 def machine_is_idle() -> bool:
@@ -55,16 +57,15 @@ class Scheduler:
 
     def tick(self) -> None:
         job = self._job = self._make_job()
-        with suppress(Cancelled):
-            try:
-                if (minutes := self._due_minutes()) and self._is_idle() and not self._closed:
-                    self._run_within(minutes, job)
-            except Cancelled:
-                raise
-            except KeepsakeError as error:
-                job.notice(f"Upkeep failed. {error}")
-                with suppress(KeepsakeError):
-                    self._note_done()
+        try:
+            if (minutes := self._due_minutes()) and self._is_idle() and not self._closed:
+                self._run_within(minutes, job)
+        except Cancelled:
+            return
+        except KeepsakeError as error:
+            job.notice(f"Upkeep failed. {error}")
+            with suppress(KeepsakeError):
+                self._note_done()
 
     def give_way(self) -> None:
         """Stops a run, which goes on when the person is next away."""

@@ -45,7 +45,7 @@ def look_at(sql: Sql, numbers: list[int], now: datetime) -> Iterator[Entry]:
         content = hasher(speaker, memory.body)
         if memory.trashed or not tending.note_content(sql, number, content):
             continue
-        mark, reason = _mark(sql, number, memory, hasher)
+        mark, reason = _mark(sql, number, memory, speaker, hasher)
         if mark != memory.mark:
             memories.update(sql, number, {"mark": mark})
             yield Entry("mark", memory.mark, mark, reason, number)
@@ -76,11 +76,13 @@ def admission(
     return 0.1 * (utility + confidence + novelty + recency) + 0.6 * kind
 
 
-def _mark(sql: Sql, number: int, memory: Memory, hasher: meta.Hasher) -> tuple[Mark | None, str]:
+def _mark(
+    sql: Sql, number: int, memory: Memory, speaker: str | None, hasher: meta.Hasher
+) -> tuple[Mark | None, str]:
     words = english.words(memory.text[:_CHARACTERS_COMPARED])
     if memory.kind == "message" and len(words) <= 3 and set(words) <= set(_CHATTER):
         return "chatter", "It is only a greeting, thanks or a yes or no."
-    if memory.kind == "email":
+    if memory.kind == "email" and speaker != ME:
         if any("promotions" in tag.lower() for tag in memory.tags):
             return "bulk", "It is labelled as a promotion."
         if _BULK.search(memory.text[-2000:].lower()) and "forwarded" not in memory.text.lower():
@@ -92,7 +94,7 @@ def _mark(sql: Sql, number: int, memory: Memory, hasher: meta.Hasher) -> tuple[M
             if _is_copy(memory, other):
                 how = "the same" if other.text == memory.text else "nearly the same"
                 return "duplicate", f"The memory {other.id} says {how}."
-    return None, "Its text has changed."
+    return None, "What it was marked for no longer holds."
 
 
 def _sketches(memory: Memory, words: set[str], hasher: meta.Hasher) -> list[bytes]:

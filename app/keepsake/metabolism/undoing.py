@@ -11,14 +11,16 @@ def undo(sql: Sql, **which: int) -> int:
     """The changes with that `id` or of that `run`. Returns how many had still stood."""
     standing = runs.standing(sql, **which)
     for change, run, entry in standing:
+        runs.note_undone(sql, change)
         if entry.fact is not None:
             _undo_for_fact(sql, run, entry.fact, entry)
-        elif entry.memory is not None:
+    # Before the tiers, since a change to a fact has DECAY look at its sources again.
+    settling.settle(sql)
+    for _, _, entry in standing:
+        if entry.memory is not None:
             _undo_for_memory(sql, entry.memory, entry)
-        runs.note_undone(sql, change)
     if standing:
         history.append(sql, ME, "undo upkeep", after=which | {"changes": len(standing)})
-    settling.settle(sql)
     return len(standing)
 
 
@@ -36,7 +38,11 @@ def _undo_for_fact(sql: Sql, run: int, fact: int, entry: Entry) -> None:
 def _undo_for_memory(sql: Sql, number: int, entry: Entry) -> None:
     """What a later run or an edit has changed again is left as it is."""
     if entry.action == "summarise":
-        if summaries.of(sql, number) == entry.after:
+        if summaries.of(sql, number) != entry.after:
+            return
+        if entry.before:
+            summaries.reword(sql, number, entry.before)
+        else:
             summaries.remove(sql, number)
     elif entry.action == "mark":
         if memories.get(sql, number).mark == entry.after:

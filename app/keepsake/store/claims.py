@@ -1,9 +1,12 @@
 """What each memory says about somebody. Facts are worked out from these."""
 
+import json
 from collections.abc import Iterable
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from keepsake.store.database import Sql
+
+Given = Literal["begins", "ends"]
 
 
 class Row(NamedTuple):
@@ -11,7 +14,9 @@ class Row(NamedTuple):
     value: str
     quote: str
     # The person entered it as a fact, so its wording is not interpreted.
-    given: bool
+    given: Given | None
+    # The memory's text has changed since, and may no longer say it.
+    reworded: bool
 
 
 def stage(sql: Sql, memory: int, subject: str, findings: Iterable[tuple[str, str, str]]) -> None:
@@ -23,21 +28,22 @@ def stage(sql: Sql, memory: int, subject: str, findings: Iterable[tuple[str, str
     )
 
 
-def give(sql: Sql, memory: int, subject: str, attribute: str, value: str, quote: str) -> None:
+def give(sql: Sql, subject: str, attribute: str, row: Row) -> None:
     sql.execute(
-        "INSERT INTO claims (memory, subject, attribute, value, quote, state, given) "
-        "VALUES (?, ?, ?, ?, ?, 'live', 1)",
-        [memory, subject, attribute, value, quote],
+        "INSERT INTO claims (subject, attribute, memory, value, quote, given, reworded, state) "
+        "VALUES (?, ?, ?, ?, ?, ?, ?, 'live')",
+        [subject, attribute, *row],
     )
-    unsettle(sql, subject, attribute)
+    sql.execute("INSERT OR IGNORE INTO unsettled VALUES (?, ?)", [subject, attribute])
 
 
-def any_staged(sql: Sql) -> bool:
-    return bool(sql.execute("SELECT 1 FROM claims WHERE state = 'staged' LIMIT 1").fetchall())
-
-
-def admit(sql: Sql, run: int) -> None:
-    sql.execute("UPDATE claims SET state = 'live', run = ? WHERE state = 'staged'", [run])
+def admit(sql: Sql, run: int, memories: list[int] | None = None) -> None:
+    """All that are staged, or only those of these memories."""
+    sql.execute(
+        "UPDATE claims SET state = 'live', run = ?1 WHERE state = 'staged' "
+        "AND (?2 = 'null' OR memory IN (SELECT value FROM json_each(?2)))",
+        [run, json.dumps(memories)],
+    )
 
 
 def withdraw(sql: Sql, run: int, subject: str, attribute: str) -> None:
@@ -50,7 +56,7 @@ def withdraw(sql: Sql, run: int, subject: str, attribute: str) -> None:
 
 def live(sql: Sql, subject: str, attribute: str) -> list[Row]:
     rows = sql.execute(
-        "SELECT memory, value, quote, given FROM claims "
+        "SELECT memory, value, quote, given, reworded FROM claims "
         "WHERE subject = ? AND attribute = ? AND state = 'live'",
         [subject, attribute],
     )
@@ -59,13 +65,9 @@ def live(sql: Sql, subject: str, attribute: str) -> list[Row]:
 
 def quotes_read(sql: Sql, memory: int, subject: str) -> set[str]:
     rows = sql.execute(
-        "SELECT quote FROM claims WHERE memory = ? AND subject = ?", [memory, subject]
+        "SELECT quote FROM claims WHERE memory = ? AND +subject = ?", [memory, subject]
     )
     return {quote for (quote,) in rows}
-
-
-def unsettle(sql: Sql, subject: str, attribute: str) -> None:
-    sql.execute("INSERT OR IGNORE INTO unsettled VALUES (?, ?)", [subject, attribute])
 
 
 def unsettle_all(sql: Sql) -> None:

@@ -23,8 +23,8 @@ class Standing:
     # By memory number.
     quotes: dict[int, str]
     verdict: Verdict | None = None
-    # The day on which the person vouched for it as current.
-    confirmed_on: date | None = None
+    # The Unix time at which the person vouched for it as current.
+    confirmed_at: float | None = None
     # AUDIT has archived it.
     retired: bool = False
     # Its sources are trashed, edited or undone. The row waits for their return, and is not shown.
@@ -36,7 +36,7 @@ def standings(sql: Sql, subject: str, attribute: str) -> dict[int, Standing]:
         """
         SELECT id, value, valid_from, valid_to, status, reason,
                (SELECT json_group_object(memory, quote) FROM fact_quotes WHERE fact = id),
-               verdict, confirmed_on, retired, unsupported
+               verdict, confirmed_at, retired, unsupported
         FROM facts WHERE subject = ? AND attribute = ? ORDER BY id
         """,
         [subject, attribute],
@@ -50,7 +50,7 @@ def standings(sql: Sql, subject: str, attribute: str) -> dict[int, Standing]:
             reason,
             {int(memory): quote for memory, quote in json.loads(quotes).items()},
             verdict,
-            _day(confirmed),
+            confirmed,
             *map(bool, flags),
         )
         for fact, value, since, until, status, reason, quotes, verdict, confirmed, *flags in rows
@@ -71,7 +71,8 @@ def put(sql: Sql, fact: int | None, subject: str, attribute: str, standing: Stan
     ).fetchall()[0]
     # In this order, since a fact goes with its last quote.
     sql.conn.executemany(
-        "INSERT INTO fact_quotes VALUES (?1, ?2, ?3) ON CONFLICT DO UPDATE SET quote = ?3",
+        "INSERT INTO fact_quotes VALUES (?1, ?2, ?3) "
+        "ON CONFLICT DO UPDATE SET quote = ?3 WHERE quote != ?3",
         [(memory, fact, quote) for memory, quote in standing.quotes.items()],
     )
     sql.execute(
@@ -112,7 +113,13 @@ def every(sql: Sql, subject: str | None = None, attribute: str | None = None) ->
 
 
 def subjects(sql: Sql) -> list[str]:
-    return [subject for (subject,) in sql.execute("SELECT DISTINCT subject FROM facts")]
+    rows = sql.execute("SELECT DISTINCT subject FROM facts WHERE NOT unsupported")
+    return [subject for (subject,) in rows]
+
+
+def overruled(sql: Sql) -> dict[int, int]:
+    """How many sources each had when the person confirmed another value in its place."""
+    return dict(sql.execute("SELECT id, overruled FROM facts WHERE overruled"))
 
 
 def note_uses(sql: Sql, turn: int, used: Iterable[int]) -> None:

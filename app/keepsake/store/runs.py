@@ -56,7 +56,9 @@ def get(sql: Sql, run: int) -> Run:
 
 
 def latest_first(sql: Sql, most: int) -> list[Run]:
-    return _select(sql, "ORDER BY id DESC LIMIT ?", [most])
+    """A look at a chat message that changed nothing is not worth listing."""
+    matters = "started_by != 'chat' OR EXISTS (SELECT 1 FROM changes WHERE run = runs.id)"
+    return _select(sql, f"WHERE {matters} ORDER BY id DESC LIMIT ?", [most])
 
 
 def changes(sql: Sql, most: int = -1, **equal: int | None) -> list[Change]:

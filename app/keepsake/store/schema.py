@@ -197,7 +197,13 @@ CREATE TRIGGER summary_source_deleted AFTER DELETE ON summary_sources
 BEGIN DELETE FROM summaries WHERE id = old.summary; END;
 
 CREATE TRIGGER summary_source_changed AFTER UPDATE OF text, ocr, trashed ON memories
-BEGIN DELETE FROM summary_sources WHERE memory = new.number; END;
+BEGIN
+    UPDATE tended SET to_summarise = 1 WHERE memory IN (
+        SELECT other.memory FROM summary_sources AS own
+        JOIN summary_sources AS other USING (summary) WHERE own.memory = new.number
+    );
+    DELETE FROM summary_sources WHERE memory = new.number;
+END;
 
 -- What one sentence says of somebody. It is staged while a run reads, then live, and may be undone.
 CREATE TABLE claims (
@@ -207,7 +213,8 @@ CREATE TABLE claims (
     value TEXT NOT NULL,
     quote TEXT NOT NULL,
     state TEXT NOT NULL DEFAULT 'staged',
-    given INTEGER NOT NULL DEFAULT 0,
+    given TEXT,
+    reworded INTEGER NOT NULL DEFAULT 0,
     run INTEGER,
     UNIQUE (memory, subject, attribute, value, quote)
 );
@@ -225,6 +232,9 @@ CREATE TABLE unsettled (
 
 CREATE TRIGGER claim_changed AFTER UPDATE ON claims
 BEGIN INSERT OR IGNORE INTO unsettled VALUES (new.subject, new.attribute); END;
+
+CREATE TRIGGER claim_reworded AFTER UPDATE OF text ON memories
+BEGIN UPDATE claims SET reworded = 1 WHERE memory = new.number; END;
 
 CREATE TRIGGER claim_deleted AFTER DELETE ON claims
 BEGIN INSERT OR IGNORE INTO unsettled VALUES (old.subject, old.attribute); END;
@@ -245,7 +255,8 @@ CREATE TABLE facts (
     status TEXT NOT NULL CHECK (status IN ('current', 'superseded', 'minority', 'archived')),
     reason TEXT NOT NULL,
     verdict TEXT,
-    confirmed_on TEXT,
+    confirmed_at REAL,
+    overruled INTEGER NOT NULL DEFAULT 0,
     unsupported INTEGER NOT NULL DEFAULT 0,
     -- What AUDIT has made of it: archived, or its gravity reduced, and on which ratings.
     retired INTEGER NOT NULL DEFAULT 0,
@@ -435,16 +446,45 @@ CREATE TABLE sketches (
 
 CREATE INDEX sketches_by_memory ON sketches (memory);
 
+CREATE TRIGGER original_changed AFTER UPDATE OF text, trashed ON memories
+BEGIN
+    UPDATE tended SET content = x'' WHERE memory IN (
+        SELECT number FROM sketches AS own JOIN sketches AS other USING (sketch)
+        JOIN memories ON number = other.memory
+        WHERE own.memory = new.number AND number > new.number AND mark = 'duplicate'
+    );
+END;
+
+CREATE TRIGGER content_outdated AFTER UPDATE OF content ON tended WHEN new.content = x''
+BEGIN INSERT OR IGNORE INTO retriage VALUES (new.memory); END;
+
 CREATE TRIGGER memory_needed AFTER INSERT ON uses
-BEGIN UPDATE tended SET due = 0, needed = unixepoch() / 86400 WHERE memory = new.memory; END;
+BEGIN
+    UPDATE tended SET due = 0, needed = unixepoch() / 86400, to_admit = to_read IS NULL
+    WHERE memory = new.memory;
+END;
 
 CREATE TRIGGER memory_pinned_or_edited AFTER UPDATE OF pinned, edited ON memories
-BEGIN UPDATE tended SET due = 0, needed = unixepoch() / 86400 WHERE memory = new.number; END;
+BEGIN
+    UPDATE tended SET due = 0, needed = unixepoch() / 86400, to_admit = to_read IS NULL
+    WHERE memory = new.number;
+END;
 
+-- A fact's only source weighs more than one of several, so these two look at a neighbour too.
 CREATE TRIGGER memory_quoted AFTER INSERT ON fact_quotes
-BEGIN UPDATE tended SET due = 0 WHERE memory = new.memory; END;
+BEGIN
+    UPDATE tended SET due = 0 WHERE memory = new.memory
+    OR memory IN (SELECT memory FROM fact_quotes WHERE fact = new.fact LIMIT 2);
+END;
 
-CREATE TRIGGER fact_rose_or_fell AFTER UPDATE OF status ON facts WHEN new.status != old.status
+CREATE TRIGGER memory_unquoted AFTER DELETE ON fact_quotes
+BEGIN
+    UPDATE tended SET due = 0 WHERE memory = old.memory
+    OR memory IN (SELECT memory FROM fact_quotes WHERE fact = old.fact LIMIT 1);
+END;
+
+CREATE TRIGGER fact_rose_or_fell AFTER UPDATE OF status, standing ON facts
+WHEN new.status != old.status OR new.standing != old.standing
 BEGIN
     UPDATE tended SET due = 0 WHERE memory IN (SELECT memory FROM fact_quotes WHERE fact = new.id);
 END;

@@ -25,5 +25,9 @@ def of(sql: Sql, number: int) -> str | None:
     return row[0] if row else None
 
 
+def reword(sql: Sql, number: int, text: str) -> None:
+    sql.execute(f"UPDATE summaries SET text = ? WHERE id = {_OF}", [text, number])
+
+
 def remove(sql: Sql, number: int) -> None:
     sql.execute(f"DELETE FROM summaries WHERE id = {_OF}", [number])

@@ -22,14 +22,16 @@ class Life(NamedTuple):
     last_needed: int
     uses: int
     citations: int
-    facts: int
-    sole_facts: int
+    # Each counts for as much as AUDIT has left of its gravity.
+    facts: float
+    sole_facts: float
     distortion: float
 
 
 class Trial(NamedTuple):
     fact: int
     standing: float
+    sources: int
     uses: int
     # Each rated question that it answered, with the rating.
     rated: list[tuple[str, int]]
@@ -49,6 +51,11 @@ def take_untriaged(sql: Sql, most: int) -> list[int]:
             [most],
         ).fetchall()
     return [number for (number,) in rows]
+
+
+def note_triaged(sql: Sql, numbers: Sequence[int]) -> None:
+    query = "DELETE FROM retriage WHERE memory IN (SELECT value FROM json_each(?))"
+    sql.execute(query, [json.dumps(numbers)])
 
 
 def retriage_authors(sql: Sql) -> None:
@@ -178,15 +185,15 @@ def due(sql: Sql, today: int, most: int) -> list[Life]:
     rows = sql.execute(
         """
         WITH resting AS NOT MATERIALIZED (
-            SELECT q.memory, fact FROM fact_quotes AS q JOIN facts ON id = fact
+            SELECT q.memory, fact, standing FROM fact_quotes AS q JOIN facts ON id = fact
             WHERE status IN ('current', 'superseded')
         )
         SELECT number, tier, pinned, max(unixepoch(created) / 86400, needed),
                (SELECT count(*) FROM uses WHERE memory = number),
                (SELECT count(citation) FROM uses WHERE memory = number),
-               (SELECT count(*) FROM resting WHERE memory = number),
-               (SELECT count(*) FROM resting AS r WHERE memory = number
-                  AND (SELECT count(*) FROM fact_quotes WHERE fact = r.fact) = 1),
+               (SELECT total(standing) FROM resting WHERE memory = number),
+               (SELECT total(standing) FROM resting AS r WHERE memory = number AND NOT EXISTS
+                  (SELECT 1 FROM fact_quotes WHERE fact = r.fact AND memory != number)),
                (SELECT coalesce(max(distortion), 0) FROM summary_sources
                   JOIN summaries AS s ON s.id = summary WHERE memory = number)
         FROM tended CROSS JOIN memories ON number = tended.memory WHERE due <= ? LIMIT ?
@@ -205,11 +212,15 @@ def set_tier(sql: Sql, number: int, tier: str) -> None:
     sql.execute("UPDATE memories SET tier = ? WHERE number = ?", [tier, number])
 
 
-def put_back(sql: Sql, number: int, tier: str, unless_not: str) -> None:
+def put_back(sql: Sql, number: int, tier: str, moved_to: str) -> None:
     """It stays there until it is next used, pinned or changed."""
-    query = "UPDATE memories SET tier = ? WHERE number = ? AND tier = ?"
-    if sql.execute(query, [tier, number, unless_not]).rowcount:
-        note_due(sql, number, None)
+    moved = sql.execute(
+        "UPDATE memories SET tier = ?1 "
+        "WHERE number = ?2 AND tier = ?3 AND NOT (pinned AND ?1 = 'cold')",
+        [tier, number, moved_to],
+    )
+    if moved.rowcount:
+        sql.execute("UPDATE tended SET due = NULL, to_admit = 0 WHERE memory = ?", [number])
 
 
 def tiers(sql: Sql) -> dict[Tier, int]:
@@ -220,15 +231,15 @@ def tiers(sql: Sql) -> dict[Tier, int]:
 def newly_rated_facts(sql: Sql) -> list[Trial]:
     rows = sql.execute(
         """
-        SELECT fact, standing, count(*),
+        SELECT fact, standing, (SELECT count(*) FROM fact_quotes WHERE fact = facts.id), count(*),
                json_group_array(json_array(text, feedback)) FILTER (WHERE feedback),
                group_concat(turn * feedback ORDER BY turn) FILTER (WHERE feedback) AS evidence
         FROM fact_uses JOIN facts ON facts.id = fact JOIN turns ON turns.id = turn
         JOIN memories ON number = message
-        WHERE status = 'current' GROUP BY fact HAVING evidence != audited
+        WHERE status = 'current' AND verdict IS NULL GROUP BY fact HAVING evidence != audited
         """
     )
     return [
-        Trial(fact, standing, uses, [*map(tuple, json.loads(rated))], evidence)
-        for fact, standing, uses, rated, evidence in rows
+        Trial(fact, standing, sources, uses, [*map(tuple, json.loads(rated))], evidence)
+        for fact, standing, sources, uses, rated, evidence in rows
     ]

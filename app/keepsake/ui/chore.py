@@ -45,6 +45,9 @@ class Chore(QObject):
     def _report(self, progress: Progress) -> None:
         raise NotImplementedError
 
+    def _notice(self, text: str) -> None:
+        self._workspace.toast.say(text)
+
     def _ended(self, error: KeepsakeError | None) -> None:
         """After an error, nothing runs until `retry`."""
         raise NotImplementedError
@@ -58,7 +61,7 @@ class Chore(QObject):
         if self._job or self._stalled or self._waiting_for:
             return
         tasks = self._workspace.tasks
-        self._job = job = tasks.job(self, self._report, self._workspace.toast.say)
+        self._job = job = tasks.job(self, self._report, self._notice)
         tasks.run(self._lane, self, partial(self._work, job), self._finish, self._finish, job)
 
     def _finish(self, error: KeepsakeError | None) -> None:

@@ -7,6 +7,8 @@ from PySide6.QtGui import QKeySequence
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
 from keepsake.records import Filter, Hit
+from keepsake.ui.about.page import AboutPage
+from keepsake.ui.audit.auditor import Auditor
 from keepsake.ui.chat.conversations import Conversations
 from keepsake.ui.chat.page import ChatPage
 from keepsake.ui.embedder_offer import EmbedderOffer
@@ -19,6 +21,8 @@ from keepsake.ui.sources.importer import Importer
 from keepsake.ui.sources.page import SourcesPage
 from keepsake.ui.tasks import Lane, Tasks
 from keepsake.ui.topics.page import TopicsPage
+from keepsake.ui.upkeep.caretaker import Caretaker
+from keepsake.ui.upkeep.page import UpkeepPage
 from keepsake.ui.welcome import WelcomePage
 from keepsake.ui.widgets.controls import Button, Glyph, Handler, shortcut
 from keepsake.ui.widgets.feedback import Toast
@@ -43,6 +47,8 @@ class Shell(QWidget):
         self.importer = Importer(workspace, self)
         self.enricher = Enricher(workspace)
         self.indexer = Indexer(workspace, self.enricher)
+        self.caretaker = Caretaker(workspace, self.enricher)
+        self.auditor = Auditor(workspace, self)
         self.embedder_offer = EmbedderOffer(workspace, self.indexer)
         self.conversations = Conversations(workspace)
         self.welcome = WelcomePage(self.importer)
@@ -50,6 +56,8 @@ class Shell(QWidget):
         self.memories = MemoriesPage(workspace, self.importer)
         self.topics = TopicsPage(workspace, self.importer)
         self.sources = SourcesPage(workspace, self.importer)
+        self.about = AboutPage(workspace, self.caretaker, self.auditor)
+        self.upkeep = UpkeepPage(workspace, self.caretaker, self.auditor)
         self.settings = SettingsPage(workspace, self.indexer)
         self._pages: dict[str, QWidget] = {
             "": QWidget(),
@@ -58,13 +66,15 @@ class Shell(QWidget):
             "memories": self.memories,
             "topics": self.topics,
             "sources": self.sources,
+            "about": self.about,
+            "upkeep": self.upkeep,
             "settings": self.settings,
         }
         for page in self._pages.values():
             self._stack.addWidget(page)
         activities: list[QWidget] = [
-            each.strip
-            for each in (self.importer, self.importer.watcher, self.indexer, self.enricher)
+            *(self.importer.strip, self.importer.watcher.strip, self.indexer.strip),
+            *(self.enricher.strip, self.caretaker.strip, self.auditor.strip),
         ]
         self._sidebar = Sidebar(self.go, self.open_chat, self.conversations, activities)
         banner = [_sample_banner(leave_sample)] if vault.is_demo else []
@@ -84,6 +94,7 @@ class Shell(QWidget):
         self.indexer.start()
         self.enricher.look_again()
         self.importer.watcher.start()
+        self.caretaker.keep_schedule()
 
     def go(self, place: str, then: Handler | None = None) -> None:
         """Show a screen, once any edit has been saved, so that the next answer can use it."""
@@ -119,7 +130,7 @@ class Shell(QWidget):
         self.chat.settings_requested.connect(lambda: self.go("settings"))
         self.chat.transcript.cited.connect(self._reveal)
         importer, watcher = self.importer, self.importer.watcher
-        for chore in (self.indexer, self.enricher):
+        for chore in (self.indexer, self.enricher, self.caretaker):
             for urgent, began, ended in (
                 (self.chat, self.chat.reply_began, self.chat.reply_ended),
                 (importer, importer.started, importer.finished),
@@ -131,6 +142,11 @@ class Shell(QWidget):
         self.memories.detail.queued.connect(self.enricher.retry)
         self.sources.originals_wanted.connect(self.enricher.look_again)
         self.enricher.details_requested.connect(lambda: self.go("sources"))
+        self.caretaker.details_requested.connect(lambda: self.go("upkeep"))
+        self.about.quote_requested.connect(self._reveal_quote)
+        self.upkeep.quote_requested.connect(self._reveal_quote)
+        self.topics.audit_requested.connect(self.auditor.export)
+        self.memories.audit_requested.connect(self.auditor.export)
         self.topics.memory_requested.connect(self._reveal)
         self.topics.browse_requested.connect(partial(self._browse, Filter()))
         self.memories.detail.refused.connect(self._stay_with_edit)
@@ -146,6 +162,8 @@ class Shell(QWidget):
             "Ctrl+2": partial(self.go, "memories"),
             "Ctrl+3": partial(self.go, "topics"),
             "Ctrl+4": partial(self.go, "sources"),
+            "Ctrl+5": partial(self.go, "about"),
+            "Ctrl+6": partial(self.go, "upkeep"),
             "Ctrl+,": partial(self.go, "settings"),
             "Ctrl+N": self.open_chat,
             "Ctrl+Shift+N": partial(self.go, "memories", self.memories.detail.new_note),
@@ -160,6 +178,14 @@ class Shell(QWidget):
 
     def _reveal(self, hit: Hit) -> None:
         self.go("memories", partial(self.memories.reveal, hit))
+
+    def _reveal_quote(self, memory_id: str, words: str) -> None:
+        def find() -> Hit:
+            memory = self.workspace.vault.memories.get(memory_id)
+            start = memory.body.find(words)
+            return Hit(memory, start, start + len(words)) if start >= 0 else Hit(memory, 0, 0)
+
+        self.workspace.tasks.run(Lane.READ, self, find, self._reveal)
 
     def _browse(self, where: Filter) -> None:
         self.go("memories", partial(self.memories.browse, where))

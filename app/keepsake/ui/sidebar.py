@@ -10,12 +10,15 @@ from keepsake.ui.widgets.controls import Button, Glyph, Handler
 from keepsake.ui.widgets.layouts import STRETCH, column, row
 from keepsake.ui.widgets.text import Label
 
+# Each with its title and icon.
 PLACES = {
-    "chat": "message",
-    "memories": "memories",
-    "topics": "topics",
-    "sources": "sources",
-    "settings": "settings",
+    "chat": ("Chat", "message"),
+    "memories": ("Memories", "memories"),
+    "topics": ("Topics", "topics"),
+    "sources": ("Sources", "sources"),
+    "about": ("About me", "about"),
+    "upkeep": ("Upkeep", "upkeep"),
+    "settings": ("Settings", "settings"),
 }
 
 
@@ -31,8 +34,8 @@ class Sidebar(QFrame):
         self.setObjectName("sidebar")
         self.setFixedWidth(228)
         self._buttons = {
-            place: Button(place.capitalize(), partial(go, place), look="nav", icon=icon, name=place)
-            for place, icon in PLACES.items()
+            place: Button(title, partial(go, place), look="nav", icon=icon, name=place)
+            for place, (title, icon) in PLACES.items()
         }
         for button in self._buttons.values():
             button.setCheckable(True)

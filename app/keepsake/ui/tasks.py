@@ -36,8 +36,11 @@ class Lane(Enum):
     # Opening an original, which may be deep in an archive or on a slow drive.
     MEDIA = auto()
     ENRICH = auto()
-    # Its one task lasts as long as the vault is open.
+    UPKEEP = auto()
+    AUDIT = auto()
+    # The one task of each lasts as long as the vault is open.
     WATCH = auto()
+    SCHEDULE = auto()
 
 
 class Tasks(QObject):
@@ -59,7 +62,7 @@ class Tasks(QObject):
 
     @property
     def idle(self) -> bool:
-        return all(lane is Lane.WATCH for lane, _ in self._running.values())
+        return all(lane in (Lane.WATCH, Lane.SCHEDULE) for lane, _ in self._running.values())
 
     def run(
         self,
@@ -146,6 +149,7 @@ class LatestRead:
         self._tasks = tasks
         self._owner = owner
         self._future: Future[Any] | None = None
+        self._next: Callable[[], None] | None = None
 
     @property
     def pending(self) -> bool:
@@ -162,6 +166,8 @@ class LatestRead:
             if future is self._future:
                 self._future = None
                 callback(outcome)
+                if self._next:
+                    self._next()
 
         self.drop()
         self._future = future = self._tasks.run(
@@ -172,10 +178,18 @@ class LatestRead:
             partial(finish, failed or self._tasks.report),
         )
 
+    def run_next(
+        self, work: Callable[[], T], done: Callable[[T], object], failed: Failed | None = None
+    ) -> None:
+        """Lets a pending read deliver first, for when changes come faster than reads end."""
+        self._next = partial(self.run, work, done, failed)
+        if not self.pending:
+            self._next()
+
     def drop(self) -> None:
         if self._future:
             self._future.cancel()
-        self._future = None
+        self._future = self._next = None
 
 
 def _presentable(error: BaseException) -> KeepsakeError:

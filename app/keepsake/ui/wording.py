@@ -5,9 +5,12 @@ from collections.abc import Iterable, Sequence
 from datetime import date, datetime
 
 from keepsake import moments, properties
-from keepsake.records import ME, MEDIA, Hit, ImportReport, Memory, Progress, Stage, Topic
+from keepsake.records import ME, MEDIA, Hit, ImportReport, Memory, Progress, Run, Stage, Topic
 
 FORMATS = "photos, videos, voice notes, mail, chats, calendars, contacts, notes and documents"
+TIERS = {"buffer": "New", "active": "Active", "cold": "Cold"}
+MARKS = {"duplicate": "Duplicate", "bulk": "Bulk mail", "chatter": "Small talk"}
+STATUSES = {"superseded": "past", "minority": "in doubt", "archived": "set aside"}
 
 _AWAITED: dict[Stage, str] = {
     "ocr": "read for text",
@@ -75,6 +78,18 @@ def amount(progress: Progress) -> str:
 
 def person(name: str) -> str:
     return "Me" if name == ME else name
+
+
+def attribute(name: str) -> str:
+    return "Standing instructions" if name == "instruction" else name.capitalize()
+
+
+def whose(subject: str, attribute: str) -> str:
+    return f"My {attribute}" if subject == ME else f"{subject}'s {attribute}"
+
+
+def changes(run: Run) -> str:
+    return count(sum(run.changes.values()), "change") if run.changes else "No changes"
 
 
 def heading(memory: Memory) -> str:

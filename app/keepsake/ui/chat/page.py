@@ -10,9 +10,10 @@ from PySide6.QtWidgets import QStackedWidget, QWidget
 
 from keepsake.errors import Cancelled, KeepsakeError, ModelError
 from keepsake.jobs import Job
-from keepsake.records import Turn
+from keepsake.records import Answer, Turn
 from keepsake.ui import icons
 from keepsake.ui.chat.composer import Composer
+from keepsake.ui.chat.forgetting import ask_to_forget
 from keepsake.ui.chat.transcript import Transcript
 from keepsake.ui.tasks import Lane
 from keepsake.ui.widgets.controls import Glyph, Tile, shortcut
@@ -95,11 +96,13 @@ class ChatPage(Screen):
         self._reply = reply = _Reply(job, self.conversation_id)
         on_start, on_text = tasks.relay(self, self._started), tasks.relay(self, live.write)
 
-        def converse() -> list[Turn]:
+        def converse() -> tuple[Answer, list[Turn]]:
             conversation_id = reply.conversation_id or chats.start().id
             on_start(conversation_id)
-            chats.send(conversation_id, message, attachments=attachments, on_text=on_text, job=job)
-            return chats.turns(conversation_id)
+            answer = chats.send(
+                conversation_id, message, attachments=attachments, on_text=on_text, job=job
+            )
+            return answer, chats.turns(conversation_id)
 
         self.notice.hide()
         self.error.hide()
@@ -132,10 +135,13 @@ class ChatPage(Screen):
             turns = [turn for turn in turns if turn.time.timestamp() < reply.began]
         self.transcript.show_turns(turns)
 
-    def _answered(self, turns: list[Turn]) -> None:
+    def _answered(self, outcome: tuple[Answer, list[Turn]]) -> None:
+        answer, turns = outcome
         if self._reply_in_view:
             self.transcript.show_turns(turns)
         self._end_reply()
+        if answer.to_forget:
+            ask_to_forget(self.workspace, self, answer.to_forget)
 
     def _failed(self, message: str, attachments: Sequence[str], error: KeepsakeError) -> None:
         self.composer.give_back(message, attachments)

@@ -21,7 +21,7 @@ from keepsake.ui.tasks import LatestRead
 from keepsake.ui.widgets.controls import Button, Glyph, Handler, shortcut
 from keepsake.ui.widgets.feedback import Action, Callout, EmptyState
 from keepsake.ui.widgets.layouts import STRETCH, centered, column, frame, row, scrolling
-from keepsake.ui.widgets.text import ElidedLabel, tooltip
+from keepsake.ui.widgets.text import ElidedLabel, Label, tooltip
 from keepsake.ui.workspace import Workspace
 
 # The id of a note that has not been saved yet.
@@ -35,6 +35,7 @@ class _Opened:
     memory: Memory
     thumbnail: QImage | None = None
     waiting_for: tuple[Stage, ...] = ()
+    digest: str | None = None
 
 
 class MemoryDetail(QFrame):
@@ -70,6 +71,8 @@ class MemoryDetail(QFrame):
         self.occasion = OccasionView(workspace)
         self.waiting = ElidedLabel(look="small")
         self.waiting.setContentsMargins(7, 0, 0, 0)
+        self.digest = Label(look="small", wrap=True)
+        self.digest.setContentsMargins(7, 0, 7, 4)
         self.history = HistoryView()
         self.error = Callout("editError", error=True)
         self.in_trash = Callout("inTrash")
@@ -94,7 +97,9 @@ class MemoryDetail(QFrame):
         self._scrolled, self._pinned = column(self.media), column()
         self._views = QStackedWidget()
         self._page = scrolling(
-            column(self._scrolled, self.waiting, self.form, self.occasion, STRETCH, gap=6)
+            column(
+                self._scrolled, self.waiting, self.form, self.digest, self.occasion, STRETCH, gap=6
+            )
         )
         self._views.addWidget(self._page)
         self._views.addWidget(self.history)
@@ -194,7 +199,8 @@ class MemoryDetail(QFrame):
         vault = self._workspace.vault
         memory, jpeg = vault.memories.get(memory_id), vault.media.thumbnails(memory_id)
         thumbnail = QImage.fromData(jpeg[memory_id]) if jpeg else None
-        return _Opened(memory, thumbnail, tuple(vault.enrichment.waiting_for(memory_id)))
+        awaited = tuple(vault.enrichment.waiting_for(memory_id))
+        return _Opened(memory, thumbnail, awaited, vault.memories.digest(memory_id))
 
     def _point_at(self, hit: Hit, memory: Memory) -> None:
         # The text may have been edited since the passage was found.
@@ -306,7 +312,12 @@ class MemoryDetail(QFrame):
         self._glyph.set_icon(memory.kind)
         # The thread of a message typed in Chat is only an id.
         thread = memory.thread if memory.source and memory.thread != memory.title else None
-        self._context.setText(wording.joined(kind, self._cited_at, recipients or thread))
+        standing = wording.MARKS.get(memory.mark or ""), "Cold" if memory.tier == "cold" else None
+        self._context.setText(wording.joined(kind, self._cited_at, *standing, recipients or thread))
+        digest = self._opened and self._opened.digest
+        whole = "The conversation, in short" if memory.kind == "message" else "In short"
+        self.digest.setText(f"{whole}: {digest}" if digest else "")
+        self.digest.setVisible(bool(digest))
         origin = f"From {PurePath(memory.source).name}" if memory.source else "Written in Keepsake"
         self._origin.setText(wording.joined(origin, "edited by you" if memory.edited else None))
         self._origin.setToolTip(tooltip(memory.source or origin))

@@ -22,6 +22,7 @@ SHOWN_FIELDS = (
     "summary",
     "ocr",
     "description",
+    "fact",
 )
 FIELD_NAMES = {"entities": "Names", "ocr": "Text in the picture"}
 MODELS = {"ocr": "the text reader", "speech": "the speech model", "captions": "the picture model"}
@@ -36,6 +37,7 @@ ACTIONS = {
     "trash": "Moved to the trash",
     "restore": "Restored",
     "undo": "Taken back",
+    "judge": "Verdict on a fact given",
     "approve": "Cited in an answer marked right",
     "rebut": "Cited in an answer marked wrong",
     "unrate": "Rating of an answer taken back",

@@ -2,19 +2,20 @@
 
 from functools import partial
 
-from PySide6.QtCore import QTimer
+from PySide6.QtCore import QTimer, Signal
 from PySide6.QtGui import QKeySequence
 
 from keepsake.errors import KeepsakeError
 from keepsake.records import Filter, Hit
 from keepsake.ui import wording
+from keepsake.ui.audit.choosing import Scope
 from keepsake.ui.memories.detail import MemoryDetail
 from keepsake.ui.memories.filters import FilterBar
 from keepsake.ui.memories.finding import MOST_MATCHES, Found, by_meaning, by_words
 from keepsake.ui.memories.listing import MemoryList
 from keepsake.ui.sources.importer import Importer
 from keepsake.ui.tasks import Lane
-from keepsake.ui.widgets.controls import Button, Field, Glyph, shortcut
+from keepsake.ui.widgets.controls import Button, SearchField, shortcut
 from keepsake.ui.widgets.feedback import Action, EmptyState
 from keepsake.ui.widgets.layouts import STRETCH, column, frame, row, side_by_side
 from keepsake.ui.widgets.text import Label
@@ -24,6 +25,8 @@ DEBOUNCE_MS = 150
 
 
 class MemoriesPage(Screen):
+    audit_requested = Signal(Scope)
+
     def __init__(self, workspace: Workspace, importer: Importer) -> None:
         super().__init__(workspace, "memoriesPage")
         self._importer = importer
@@ -35,16 +38,17 @@ class MemoriesPage(Screen):
         self._faceting = self.latest_read()
         self._debounce = QTimer(self, singleShot=True, interval=DEBOUNCE_MS)
 
-        self.search = Field("Search memories", "Search, or ask and press Enter", name="search")
-        self.search.setMaximumWidth(420)
-        self.search.setTextMargins(22, 0, 0, 0)
-        self.search.setLayout(row(Glyph("search", 16), STRETCH, margins=(10, 0, 0, 0)))
+        self.search = SearchField(
+            "Search memories", "Search, or ask and press Enter", name="search"
+        )
         self.filters = FilterBar()
         self.count = Label(look="small", wrap=True)
         self.match_words = Button(
             "Match words", partial(self._want_meaning, False), look="link", name="matchWords"
         )
         self.match_words.hide()
+        self.audit = Button("Export audit…", self._audit, look="link", name="auditThese")
+        self.audit.hide()
         self.list = MemoryList(workspace)
         self.empty = EmptyState("noMemories", "search")
         self.detail = MemoryDetail(workspace)
@@ -60,7 +64,6 @@ class MemoriesPage(Screen):
         self.detail.occasion.memory_requested.connect(self.reveal)
         self.detail.occasion.browse_requested.connect(self.browse)
         shortcut("Down", self.search, self._enter_list, focused=True)
-        shortcut("Escape", self.search, self.search.clear, focused=True)
         shortcut(
             QKeySequence.StandardKey.Delete, self.list, self.detail.move_to_trash, focused=True
         )
@@ -97,7 +100,9 @@ class MemoriesPage(Screen):
         top.setStretchFactor(self.search, 100)
         header = column(top, self.filters, gap=12, margins=(24, 20, 24, 14))
         self.count.setContentsMargins(0, 5, 0, 5)
-        caption = row(self.count, self.match_words, margins=(24, 6, 12, 2), grow=self.count)
+        caption = row(
+            self.count, self.match_words, self.audit, margins=(24, 6, 12, 2), grow=self.count
+        )
         results = column(self.list, self.empty, gap=0)
         left = frame(column(caption, results, gap=0, grow=results))
         left.setMinimumWidth(296)
@@ -168,6 +173,8 @@ class MemoriesPage(Screen):
     def _summarise(self, found: Found) -> None:
         number = len(found.ids)
         self.match_words.setVisible(found.by_meaning and self._meaning_wanted)
+        is_narrowed = bool(found.text) or found.where != Filter()
+        self.audit.setVisible(is_narrowed and number > 0 and not found.by_meaning)
         if found.by_meaning and number:
             reason = "" if self._meaning_wanted else "No words match."
             self.count.setText(f"{reason} The closest in meaning. {found.caveat}".strip())
@@ -191,6 +198,9 @@ class MemoriesPage(Screen):
             self.empty.explain("The trash is empty", "What you trash waits here.", show_all)
         else:
             self.empty.explain("Nothing matches", "Try other words or fewer filters.", show_all)
+
+    def _audit(self) -> None:
+        self.audit_requested.emit(Scope(self.search.text().strip(), self.filters.filter))
 
     def _arrange(self, *, listed: bool) -> None:
         if not listed and self.list.hasFocus():

@@ -15,7 +15,7 @@ from keepsake.ui.settings.embedder import Embedder
 from keepsake.ui.settings.form import FormChoice
 from keepsake.ui.settings.senses import Senses
 from keepsake.ui.widgets.controls import Button, Glyph
-from keepsake.ui.widgets.layouts import STRETCH, Part, centered, column, frame, row, scrolling
+from keepsake.ui.widgets.layouts import STRETCH, centered, column, frame, row, scrolling, section
 from keepsake.ui.widgets.text import ElidedLabel, Label
 from keepsake.ui.workspace import Screen, Workspace
 
@@ -39,19 +39,19 @@ class SettingsPage(Screen):
         privacy = Label(PRIVACY, wrap=True)
         body = column(
             Label("Settings", "title"),
-            _section("Appearance", self._appearance()),
-            _section("Chat model", self.chat_model),
-            _section("Search model", self.embedder),
-            _section("Picture and speech models", self.senses),
-            _section("Form of memories", self.form),
-            _section("Your names", row(self.names, edit, gap=16, grow=self.names)),
-            _section(
+            section("Appearance", self._appearance()),
+            section("Chat model", self.chat_model),
+            section("Search model", self.embedder),
+            section("Picture and speech models", self.senses),
+            section("Form of memories", self.form),
+            section("Your names", row(self.names, edit, gap=16, grow=self.names)),
+            section(
                 "Folders",
                 _folder("Vault", self.vault.folder),
                 frame(look="rule"),
                 _folder("Models", self.vault.models.folder),
             ),
-            _section(
+            section(
                 "Privacy",
                 row(column(Glyph("lock", 20, "accent"), STRETCH), privacy, gap=12, grow=privacy),
             ),
@@ -79,11 +79,6 @@ class SettingsPage(Screen):
     def _choose_appearance(self, appearance: str) -> None:
         theme.current().choose(appearance)
         self.workspace.write(partial(self.vault.settings.set, theme.SETTING, appearance))
-
-
-def _section(title: str, *parts: Part) -> QLayout:
-    card = frame(column(*parts, gap=12, margins=(18, 14, 18, 14)), "card")
-    return column(row(2, Label(title, "section"), gap=0), card)
 
 
 def _folder(title: str, path: Path) -> QLayout:

@@ -7,9 +7,11 @@ from PySide6.QtCore import QModelIndex, Signal
 from keepsake.errors import KeepsakeError
 from keepsake.records import Filter, Hit, Topic
 from keepsake.ui import wording
+from keepsake.ui.audit.choosing import Scope
 from keepsake.ui.memories.listing import MemoryList
 from keepsake.ui.sources.importer import Importer
 from keepsake.ui.topics.tree import Branch, TopicTree, read_branches
+from keepsake.ui.widgets.controls import Button
 from keepsake.ui.widgets.feedback import Action, EmptyState
 from keepsake.ui.widgets.layouts import column, frame, row, side_by_side
 from keepsake.ui.widgets.text import ElidedLabel, Label
@@ -19,6 +21,7 @@ from keepsake.ui.workspace import Screen, Workspace
 class TopicsPage(Screen):
     memory_requested = Signal(Hit)
     browse_requested = Signal()
+    audit_requested = Signal(Scope)
 
     def __init__(self, workspace: Workspace, importer: Importer) -> None:
         super().__init__(workspace, "topicsPage")
@@ -48,7 +51,9 @@ class TopicsPage(Screen):
         header = column(Label("Topics", "title"), advice, gap=4, margins=(24, 20, 24, 14))
         left = frame(row(self.tree, margins=(12, 10, 8, 0)))
         left.setMinimumWidth(240)
-        caption = column(self.heading, self.summary, gap=3, margins=(22, 14, 18, 8))
+        audit = Button("Export audit…", self._audit, look="link", name="auditTopic")
+        below = row(self.summary, audit, grow=self.summary)
+        caption = column(self.heading, below, gap=0, margins=(22, 14, 12, 4))
         right = frame(column(caption, self.list, gap=0, grow=self.list))
         right.setMinimumWidth(296)
         self._body = side_by_side(left, right, 48)
@@ -84,6 +89,9 @@ class TopicsPage(Screen):
     def _open(self, index: QModelIndex) -> None:
         if memory := self.list.rows.memory(index.row()):
             self.memory_requested.emit(Hit(memory, 0, 0))
+
+    def _audit(self) -> None:
+        self.audit_requested.emit(Scope(topic=self.tree.path))
 
     def _show_no_topics(self, unindexed: int) -> None:
         if unindexed:

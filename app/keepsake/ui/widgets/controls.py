@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QLayout, QLineEdit, QMenu, QPushButton, QWidget
 
 from keepsake.ui import icons
 from keepsake.ui.theme import colors
+from keepsake.ui.widgets.layouts import STRETCH, row
 from keepsake.ui.widgets.text import caption, tooltip
 
 Handler = Callable[[], object]
@@ -110,6 +111,15 @@ class Field(QLineEdit):
             self.setProperty("look", look)
         # Dropped files belong to the window, which imports them.
         self.setAcceptDrops(False)
+
+
+class SearchField(Field):
+    def __init__(self, label: str, hint: str = "", *, name: str = "") -> None:
+        super().__init__(label, hint, name=name)
+        self.setMaximumWidth(420)
+        self.setTextMargins(22, 0, 0, 0)
+        self.setLayout(row(Glyph("search", 16), STRETCH, margins=(10, 0, 0, 0)))
+        shortcut("Escape", self, self.clear, focused=True)
 
 
 def menu(parent: QWidget, entries: dict[str, Handler]) -> QMenu:

@@ -1,8 +1,9 @@
 """Small questions. None runs an event loop of its own: the answer comes to a callback."""
 
 from collections.abc import Callable, Sequence
+from pathlib import PurePath
 
-from PySide6.QtCore import QSize, Qt
+from PySide6.QtCore import QSize, QStandardPaths, Qt
 from PySide6.QtWidgets import QDialog, QFileDialog, QHeaderView, QToolButton, QTreeView, QWidget
 
 from keepsake.ui.widgets.controls import Button, Field, Handler
@@ -68,7 +69,22 @@ def ask_for_paths(
     then: Callable[[list[str]], object],
     pattern: str = "",
 ) -> None:
-    dialog = QFileDialog(parent.window(), title, filter=pattern, fileMode=mode)
+    _browse(QFileDialog(parent.window(), title, filter=pattern, fileMode=mode), then)
+
+
+def ask_where_to_save(
+    parent: QWidget, title: str, name: str, then: Callable[[str], object]
+) -> None:
+    suffix = PurePath(name).suffix
+    folder = QStandardPaths.writableLocation(QStandardPaths.StandardLocation.DocumentsLocation)
+    dialog = QFileDialog(parent.window(), title, folder, f"{suffix[1:].upper()} (*{suffix})")
+    dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
+    dialog.setDefaultSuffix(suffix)
+    dialog.selectFile(name)
+    _browse(dialog, lambda paths: then(paths[0]))
+
+
+def _browse(dialog: QFileDialog, then: Callable[[list[str]], object]) -> None:
     dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
     dialog.setOption(QFileDialog.Option.HideNameFilterDetails)
     dialog.accepted.connect(lambda: then(dialog.selectedFiles()))

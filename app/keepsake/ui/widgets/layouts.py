@@ -15,6 +15,8 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from keepsake.ui.widgets.text import Label
+
 # A number is a gap in pixels, and STRETCH takes up the slack.
 Part = QWidget | QLayout | int | None
 STRETCH = None
@@ -40,6 +42,11 @@ def frame(layout: QLayout | None = None, look: str = "", name: str = "") -> QFra
     if layout is not None:
         widget.setLayout(layout)
     return widget
+
+
+def section(title: str, *parts: Part) -> QLayout:
+    card = frame(column(*parts, gap=12, margins=(18, 14, 18, 14)), "card")
+    return column(row(2, Label(title, "section"), gap=0), card)
 
 
 def centered(layout: QLayout, width: int = READING_WIDTH, margins: Margins = 0) -> QHBoxLayout:

@@ -1,0 +1,1 @@
+"""Upkeep: running it, its schedule, and reviewing what it did."""
