@@ -42,11 +42,8 @@ _LEADS = (
         rf"{_I}(?:joined|started (?:work |working )?(?:at|with)|got hired (?:at|by)) ",
     ),
     ("employer?", rf"{_AM}(?:an?|the) {_FEW}at "),
-    (
-        "job",
-        rf"{_I}(?:work|working|started|qualified) (?:at {_FEW})?as (?!a team|usual)|{_I}(?:got )?promoted to ",
-    ),
-    ("job", r"\bmy (?:new )?(?:job|role) as |\bpromoted me to "),
+    ("job", rf"{_I}(?:work|working|started|qualified) (?:at {_FEW})?as (?!a team|usual)"),
+    ("job", rf"\bmy (?:new )?(?:job|role) as |\bpromoted me to |{_I}(?:got )?promoted to "),
     ("job?", rf"{_AM}(?=an? (?!(?:\w+ ){{0,3}}fan\b)|head of )|{_I}became (?=an? )"),
     ("partner", rf"{_I}(?:started )?(?:dating|going out with|(?:got )?(?:married|engaged) to) "),
     ("partner?", rf"{_AM}seeing |{_I}(?:started seeing|married) "),
@@ -86,17 +83,18 @@ _LEADS = (
 _NOUNS = "|".join(attribute.nouns for attribute in attributes.KNOWN)
 # "My day is long" tells no fact. These make an attribute of the words up to them.
 _LASTING = (
-    r"favou?rite (?!thing|part|way)[a-z]+|(?:[a-z-]+ )?(?:name|number|code|size|birthday|anniversary|provider|network"
-    r"|insurer|supplier|salary|rent|school|university|laptop|bike|camera|vet|hairdresser|barber"
-    r"|accountant|lawyer|coach|mechanic|plumber|pharmacy|flatmate|roommate|email|password|blood type"
-    r"|best friend)"
+    r"favou?rite (?!thing|part|way)[a-z]+|(?:[a-z-]+ )?(?:name|number|code|size|birthday"
+    r"|anniversary|provider|network|insurer|supplier|salary|rent|school|university|laptop|bike"
+    r"|camera|vet|hairdresser|barber|accountant|lawyer|coach|mechanic|plumber|pharmacy|flatmate"
+    r"|roommate|email|password|blood type|best friend)"
 )
 _IS = r"(?:'s name)?(?: is| has changed to|'s(?= an? ))(?: now| called| named| with| at| still)* "
 # In these the attribute is named, and the value comes next.
 _OWNED = (
     rf"{_MY}(?P<noun>{_NOUNS})s?(?:{_IS}|,? (?:called |named )?)",
     rf"\b(?:my|our) (?:new |current |all-time |old )?(?P<noun>{_LASTING}){_IS}",
-    rf"{_I}{_CHANGED} (?:all )?(?:my |our )?(?P<noun>{_NOUNS}|{_LASTING})s?,? {_FEW}(?:to|with|see) ",
+    rf"{_I}{_CHANGED} (?:all )?(?:my |our )?(?P<noun>{_NOUNS}|{_LASTING})s?,? "
+    rf"{_FEW}(?:to|with|see) ",
     rf"\bnew (?P<noun>{_NOUNS})(?: is|,|:) ",
 )
 _ANYTHING_OWNED = re.compile(rf"\b(?:my|our) (?:new )?(?P<noun>(?:[a-z-]+ ){{0,2}}?[a-z-]+){_IS}")
@@ -105,8 +103,9 @@ _OWNED_AFTER = re.compile(
     rf"(?P<noun>favou?rite (?!thing|part|way)[a-z]+|{_NOUNS})\b(?!'s)"
 )
 _ENDS_NEXT = re.compile(
-    rf"{_I}(?:quit|left(?! \w+ (?:early|late|at))|g[ai]ven? up(?: on)?|stopped|sold|cancell?ed|closed"
-    r"|came off|resigned from|(?:broke|broken|split) up with|dropped|ditched|traded(?: in)?) "
+    rf"{_I}(?:quit|left(?! \w+ (?:early|late|at))|g[ai]ven? up(?: on)?|stopped|sold|closed"
+    r"|cancell?ed|came off|resigned from|(?:broke|broken|split) up with|dropped|ditched"
+    r"|traded(?: in)?) "
     rf"(?:(?:playing|doing|taking|going to) )?|\b{_CHANGED} (?:me )?from "
 )
 _ENDED = re.compile(r" (?:died|passed away|and i (?:have )?(?:broke|broken|split) up)\b")
