@@ -28,16 +28,16 @@ class Audit:
         file: str | Path,
         *,
         about: str | None = None,
+        words: bool = False,
         where: Filter = EVERYTHING,
         job: Job | None = None,
     ) -> AuditSummary:
-        """The extension chooses the format: .html, .pdf, .json or .csv."""
+        """The extension chooses the format. With `words`, no model adds related memories."""
         job = job or Job()
         target = output.checked_target(self._database, file)
-        # Taken as no subject, a blank one would give away everything.
-        if about is not None and not (about := " ".join(writing.storable(about).split())):
-            raise KeepsakeError("The audit's subject is empty.")
-        embedder = self._embedder(job) if about else None
+        about = about and " ".join(writing.storable(about).split())
+        selection.check(about, where)
+        embedder = self._embedder(job) if about and not words else None
         conflicts = Facts(self._core).conflicts()
         with self._database.read() as sql:
             chosen = selection.select(sql, about, where, embedder, job)

@@ -5,8 +5,10 @@ import csv
 import json
 import re
 from collections.abc import Iterator
+from itertools import zip_longest
 from typing import IO, Any
 
+from keepsake.reports import visible
 from keepsake.reports.contents import Contents
 from keepsake.store.auditing import Row
 
@@ -26,10 +28,12 @@ _RECORDS = {
     "history": "history",
 }
 _PARTS = {"quotes": "quote", "changes": "change", "uses": "use"}
+# Excel's cells hold 32,767 UTF-16 units, and an emoji takes two.
+_LONGEST_CELL = 16_000
 # A spreadsheet that is set to split at semicolons or tabs also starts cells within the text.
 _FORMULA = re.compile(
-    r"""\A(?=[\s\x00-\x1f\ufeff]*+[-=+@－＝＋＠])
-        | (?<=[;\t\r\n])(?=[ "]*+(?:=|[-+@][^\s(|]{0,80}+[(|]))""",
+    r"""\A(?=[\s\ufeff]*+[-=+@－＝＋＠])
+        | (?<=[;\t\n])(?=[ "]*+(?:=|[-+@][^\s(|]{0,80}+[(|]))""",
     re.VERBOSE,
 )
 
@@ -41,12 +45,15 @@ def write(contents: Contents, stream: IO[bytes]) -> None:
     for row in _rows(contents):
         cells = [row.pop(name, None) for name in _COLUMNS]
         details = {name: value for name, value in row.items() if value not in (None, [])}
-        table.writerow(map(_cell, [*cells, details or None]))
+        first, *further = zip_longest(*map(_pieces, [*cells, details or None]), fillvalue="")
+        table.writerow(first)
+        table.writerows(("continued", *rest) for _, *rest in further)
 
 
 def _rows(contents: Contents) -> Iterator[Row]:
     header = dict(contents.header)
-    yield {"record": "audit", "time": header.pop("exported"), "text": " ".join(header.pop("selection"))} | header
+    time, text = header.pop("exported"), " ".join(header.pop("selection"))
+    yield {"record": "audit", "time": time, "text": text} | header
     for name, rows in contents.sections.items():
         for row in rows():
             parts = {record: row.pop(key, ()) for key, record in _PARTS.items()}
@@ -56,8 +63,13 @@ def _rows(contents: Contents) -> Iterator[Row]:
                 yield from (part | {"record": record, "belongs_to": owner} for part in members)
 
 
-def _cell(value: Any) -> str:
+def _pieces(value: Any) -> list[str]:
+    """A value as inert cells: more than one if it is long, and none if it is empty."""
     if value is None:
-        return ""
-    text = value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
-    return _FORMULA.sub("'", text)
+        return []
+    if isinstance(value, str):
+        text = visible.text(value)
+    else:
+        text = visible.json_text(json.dumps(value, ensure_ascii=False))
+    starts = range(0, len(text), _LONGEST_CELL)
+    return [_FORMULA.sub("'", text[start : start + _LONGEST_CELL]) for start in starts]

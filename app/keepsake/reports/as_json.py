@@ -3,7 +3,7 @@
 import json
 from typing import IO, Any
 
-from keepsake.reports import seal
+from keepsake.reports import seal, visible
 from keepsake.reports.contents import Contents
 
 
@@ -11,7 +11,7 @@ def write(contents: Contents, stream: IO[bytes]) -> None:
     digest = seal.Digest()
 
     def put(key: str, value: Any) -> None:
-        text = json.dumps(value, ensure_ascii=False)
+        text = visible.json_text(json.dumps(value, ensure_ascii=False))
         digest.add(key, json.loads(text, parse_float=seal.number))
         stream.write(text.encode())
 

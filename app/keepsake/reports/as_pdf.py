@@ -4,10 +4,10 @@ import unicodedata
 from collections.abc import Iterator
 from functools import cache
 from pathlib import Path
-from typing import IO, Any
+from typing import IO, Any, NamedTuple
 
 from keepsake.errors import KeepsakeError
-from keepsake.reports import cards
+from keepsake.reports import cards, visible
 from keepsake.reports.contents import Contents
 
 MOST_RECORDS, MOST_CHARACTERS = 10_000, 10_000_000
@@ -31,7 +31,7 @@ def write(contents: Contents, stream: IO[bytes]) -> None:
         )
     pages = _Pages(stream)
     pages.write(cards.title(contents), 22)
-    pages.write(cards.subtitle(contents), 9, _QUIET)
+    pages.write(cards.subtitle(contents), 9, _QUIET, gap=4)
     pages.write(" · ".join(f"{s.title}: {s.size:,}" for s in sections), 9, _ACCENT, gap=10)
     pages.write(f"What is included. {' '.join(contents.header['selection'])}", 9, gap=8)
     for section in sections:
@@ -88,35 +88,17 @@ class _Pages:
             return
         self._y -= gap
         left = _MARGIN + (_LABELS if label else 0)
-        for line, spells_out in self._wrapped(text, (_WIDTH - _MARGIN - left) * 1000 / size):
+        for line in _wrapped(text, (_WIDTH - _MARGIN - left) * 1000 / size):
             self._make_room(size * 1.4)
             self._y -= size * 1.4
             if label:
                 self._put(_MARGIN, self._y, label, size, _QUIET)
             self._put(left, self._y, line, size, colour)
-            self._page_spells_out |= spells_out
             label = ""
 
     def save(self) -> None:
         self._end_page()
         self._canvas.save()
-
-    def _wrapped(self, text: str, width: float) -> Iterator[tuple[str, bool]]:
-        """Lines, broken at spaces where there are any, and whether each has a Unicode number."""
-        for paragraph in cards.with_plain_breaks(text).expandtabs(4).split("\n"):
-            line: list[tuple[str, float]] = []
-            used, last_space = 0.0, 0
-            for shape in map(_shape, paragraph):
-                while line and used + shape[1] > width:
-                    cut = last_space or len(line)
-                    yield _line(line[:cut])
-                    line, last_space = line[cut:], 0
-                    used = sum(its_width for _, its_width in line)
-                line.append(shape)
-                used += shape[1]
-                if shape[0] == " ":
-                    last_space = len(line)
-            yield _line(line)
 
     def _make_room(self, height: float) -> None:
         if self._y - height < _MARGIN:
@@ -133,17 +115,38 @@ class _Pages:
     def _put(self, x: float, y: float, text: str, size: float, colour: str) -> None:
         self._canvas.setFont(_FONT, size)
         self._canvas.setFillColor(colour)
-        self._canvas.drawString(x, y, text)
+        drawn = "".join(_shape(character).drawn for character in text)
+        if drawn == text:
+            self._canvas.drawString(x, y, text)
+            return
+        # Searching and copying then give the characters themselves.
+        self._canvas.addLiteral(f"/Span <</ActualText <FEFF{text.encode('utf-16-be').hex()}>>> BDC")
+        self._canvas.drawString(x, y, drawn)
+        self._canvas.addLiteral("EMC")
+        self._page_spells_out = True
 
 
-def _line(shapes: list[tuple[str, float]]) -> tuple[str, bool]:
-    text = "".join(drawn for drawn, _ in shapes)
-    return text, len(text) > len(shapes)
+def _wrapped(text: str, width: float) -> Iterator[str]:
+    """Lines, broken at spaces where there are any."""
+    for paragraph in visible.text(text).expandtabs(4).split("\n"):
+        start, used = 0, 0.0
+        for position, character in enumerate(paragraph):
+            used += _shape(character).width
+            while used > width:
+                end = paragraph.rfind(" ", start, position) + 1 or position
+                yield paragraph[start:end]
+                start, used = end, sum(_shape(one).width for one in paragraph[end : position + 1])
+        yield paragraph[start:]
+
+
+class _Shape(NamedTuple):
+    drawn: str
+    # In thousandths of the font's size.
+    width: float
 
 
 @cache
-def _shape(character: str) -> tuple[str, float]:
-    """What is drawn for it, and its width in thousandths of the font's size."""
+def _shape(character: str) -> _Shape:
     widths, code = _font().face.charWidths, ord(character)
     # Right-to-left scripts would come out backwards, and ReportLab maps only 16 bits to text.
     is_drawn = (
@@ -151,8 +154,8 @@ def _shape(character: str) -> tuple[str, float]:
         and code <= 0xFFFF
         and unicodedata.bidirectional(character) not in ("R", "AL")
     )
-    drawn = character if is_drawn else f"[U+{code:04X}]"
-    return drawn, sum(widths[ord(one)] for one in drawn)
+    drawn = character if is_drawn else visible.spelt_out(character)
+    return _Shape(drawn, sum(widths[ord(one)] for one in drawn))
 
 
 @cache

@@ -1,6 +1,5 @@
 """The audit in words, as the HTML page and the PDF both lay it out."""
 
-import re
 from collections.abc import Callable, Iterable, Iterator
 from datetime import date, datetime
 from typing import Any, NamedTuple
@@ -11,8 +10,8 @@ from keepsake.reports.contents import Contents
 from keepsake.store.auditing import Row
 
 _OUTSIDE = "Left out, as it draws on memories outside this audit."
+_LONGEST_ON_ONE_LINE = 60
 _FEEDBACK = {1: "approved", -1: "rebutted"}
-_LINE_BREAK = re.compile(r"\r\n?|[\v\f\x85\u2028\u2029]")
 
 
 class Line(NamedTuple):
@@ -52,10 +51,6 @@ def sections(contents: Contents) -> list[Section]:
         for name, (heading, card) in _SECTIONS.items()
         if name != "history" or contents.counts[name]
     ]
-
-
-def with_plain_breaks(text: str) -> str:
-    return _LINE_BREAK.sub("\n", text)
 
 
 def _fact(fact: Row) -> Card:
@@ -103,6 +98,7 @@ def _memory(memory: Row) -> Card:
         Line("Text in it", memory["ocr"]),
         Line("By", _joined([memory["author"], memory["address"]])),
         Line("To", ", ".join(memory["recipients"])),
+        Line("Thread", memory["thread"]),
         Line("Place", _joined([memory["place"], position])),
         Line("Tags", ", ".join(memory["tags"])),
         Line("Source", f"{origin} {_when(memory['imported'])}"),
@@ -136,7 +132,8 @@ def _answer(answer: Row) -> Card:
 
 
 def _entry(entry: Row) -> Card:
-    return _card(f"entry-{entry['entry']}", _deed(entry), [], "", *_difference(entry))
+    badges = [entry["erased"] and "content erased"]
+    return _card(f"entry-{entry['entry']}", _deed(entry), badges, "", *_difference(entry))
 
 
 def _trail(row: Row) -> Iterator[Line]:
@@ -145,23 +142,42 @@ def _trail(row: Row) -> Iterator[Line]:
         yield from _difference(change)
     for use in row["uses"]:
         label = "Cited in" if use["cited"] else "Shown to"
-        yield Line(label, f"answer {use['answer']}, {_when(use['time'])}", f"answer-{use['answer']}")
+        yield Line(
+            label, f"answer {use['answer']}, {_when(use['time'])}", f"answer-{use['answer']}"
+        )
 
 
 def _deed(change: Row) -> str:
     actor = "you" if change["actor"] == ME else change["actor"]
     who = f"upkeep ({actor}, run {change['run']})" if "run" in change else actor
-    return f"{_when(change['time'])}: {change['action']}, by {who}" + (
-        ", undone since" if change.get("undone") else ""
-    )
+    parts = (change["action"], who != change["action"] and f"by {who}")
+    undone = change.get("undone") and "undone since"
+    return f"{_when(change['time'])}: {', '.join(filter(None, [*parts, undone]))}"
 
 
 def _difference(change: Row) -> Iterator[Line]:
-    for side in ("before", "after"):
-        value = change[side]
-        if isinstance(value, dict):
-            value = _joined(f"{k}: {'none' if v is None else v}" for k, v in value.items())
-        yield Line(side, value)
+    before, after = (_worded(change[side] or "") for side in ("before", "after"))
+    if not before:
+        yield Line("result", after)
+    elif len(before + after) <= _LONGEST_ON_ONE_LINE:
+        yield Line("result", f"{before} → {after or 'none'}")
+    else:
+        yield from (Line("before", before), Line("after", after))
+
+
+def _worded(value: Any) -> str:
+    match value:
+        case dict():
+            # Which fields count as edited is bookkeeping: the fields themselves are listed.
+            fields = ((k.replace("_", " "), v) for k, v in value.items() if k != "edited")
+            return _joined(f"{name}: {_worded(held)}" for name, held in fields)
+        case None | []:
+            return "none"
+        case list():
+            return ", ".join(map(_worded, value))
+        case bool():
+            return "yes" if value else "no"
+    return str(value)
 
 
 def _links(label: str, kind: str, ids: list[Any]) -> Iterator[Line]:

@@ -81,7 +81,8 @@ class Contents:
                 for side, f in (("standing", conflict.standing), ("rival", conflict.rival))
             }
             if any(sides.values()):
-                yield {"subject": conflict.rival.subject, "attribute": conflict.rival.attribute} | sides
+                rival = conflict.rival
+                yield {"subject": rival.subject, "attribute": rival.attribute, **sides}
 
     def _memories(self) -> Iterator[Row]:
         for start in range(0, len(self._numbers), _PAGE):
@@ -126,7 +127,9 @@ class Contents:
             its_facts = [fact for fact in given if fact in self._selection.facts]
             conversation = turn["conversation"]
             is_asked = turn.pop("message") in self._selection.memories
-            if not is_asked or len(its_memories) < len(shown) or its_facts != given:
+            # An answer from a fact also names the values that rival it.
+            named = {other for fact in given for other in auditing.kin(self._sql, fact)}
+            if not is_asked or len(its_memories) < len(shown) or named - self._selection.facts:
                 strayed.add(conversation)
             if is_asked or its_memories or its_facts:
                 yield turn | {

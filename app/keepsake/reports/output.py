@@ -30,6 +30,9 @@ def checked_target(database: Database, file: str | Path) -> Path:
     with database.read() as sql:
         if auditing.is_original(sql, files.name(target)):
             raise KeepsakeError(f"Memories were imported from {target}. Choose another name.")
+        # It would be imported, and the vault would hold everything twice.
+        if folder := next(filter(target.is_relative_to, files.watched_paths(sql)), None):
+            raise KeepsakeError(f"An audit cannot be saved in {folder}, which is watched.")
     return target
 
 

@@ -1,8 +1,8 @@
 """The digest and signature of a JSON audit, which depend on its values and not on their layout."""
 
-import codecs
 import hashlib
 import json
+import re
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -11,6 +11,10 @@ from keepsake.store.meta import Hasher
 
 FORMAT = "keepsake-audit-1"
 HEADER, SEAL = "audit", "seal"
+
+_PIECE = 65_536
+# Any escape, so that an escaped backslash starts none. The group is half of a surrogate pair.
+_ESCAPE = re.compile(r"\\(?:ud[89ab]..\\ud[c-f]..|(ud[89a-f])|.)", re.IGNORECASE)
 
 _Events = Iterator[tuple[str, Any]]
 
@@ -59,12 +63,21 @@ def signature(hasher: Hasher, digest: str) -> str:
 def read(file: Path) -> Sealed:
     import ijson
 
+    try:
+        return _read(ijson.basic_parse(ijson.from_iter(_as_utf8(file)), use_float=True))
+    except (ijson.JSONError, ValueError, RecursionError):
+        raise Damaged("it is not valid JSON, or is cut short") from None
+
+
+def _as_utf8(file: Path) -> Iterator[bytes]:
     with file.open("rb") as stream:
-        text = codecs.EncodedFile(stream, "utf-8", json.detect_encoding(stream.peek(4)[:4]))
-        try:
-            return _read(ijson.basic_parse(text, use_float=True))
-        except (ijson.JSONError, ValueError, RecursionError):
-            raise Damaged("it is not valid JSON, or is cut short") from None
+        encoding = json.detect_encoding(stream.read(4))
+    with file.open(encoding=encoding) as lines:
+        for line in lines:
+            # The parser would read it as a question mark, and so miss that edit.
+            if any(_ESCAPE.findall(line)):
+                raise Damaged("it holds half a character")
+            yield from (line[at : at + _PIECE].encode() for at in range(0, len(line), _PIECE))
 
 
 def _read(events: _Events) -> Sealed:

@@ -1,17 +1,20 @@
 """Which memories and facts an audit is of, and the words that say how they were chosen."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import asdict, dataclass, replace
 
 from keepsake.days import describe_day
-from keepsake.errors import KeepsakeError
+from keepsake.errors import KeepsakeError, NotFound
+from keepsake.ingest.topic_names import Namer
 from keepsake.jobs import Job
 from keepsake.models import Embedder
 from keepsake.recall import english
 from keepsake.records import Filter
 from keepsake.reports import meaning
-from keepsake.store import auditing, listing, vectors, words
+from keepsake.store import auditing, listing, topics, vectors, words
 from keepsake.store.database import Sql
+
+_DETERMINERS = {"The", "A", "An", "My", "Our"}
 
 
 @dataclass(frozen=True, slots=True)
@@ -24,6 +27,15 @@ class Selection:
     told: tuple[str, ...]
 
 
+def check(about: str | None, where: Filter) -> None:
+    # Taken as no limit, a blank one would give away everything.
+    for name, limit in ({"subject": about} | asdict(where)).items():
+        if isinstance(limit, str) and not limit.strip():
+            raise KeepsakeError(f"The audit's {name} is empty.")
+    if where.since and where.until and where.since > where.until:
+        raise KeepsakeError("The audit's period ends before it begins.")
+
+
 def select(
     sql: Sql, about: str | None, where: Filter, embedder: Embedder | None, job: Job
 ) -> Selection:
@@ -32,7 +44,7 @@ def select(
         fact["id"]: {quote["number"] for quote in auditing.quotes(sql, fact["id"])}
         for fact in auditing.facts(sql)
     }
-    limits = ", ".join(_limits(where))
+    limits = ", ".join(_limits(sql, where))
     told = [f"Only memories {limits}."] if limits else []
     chosen: dict[int, str | None] = dict.fromkeys(allowed)
     if about:
@@ -61,13 +73,21 @@ def select(
 
 
 def _telling_words(about: str) -> str:
-    kept = [w for w in about.split() if not english.STOP_WORDS.issuperset(english.words(w))]
+    """Without "my" or "to". Without "Will", though, an audit would be of every Smith."""
+    first, *rest = about.split()
+    kept = [
+        word
+        for word in (first.lower() if first in _DETERMINERS else first, *rest)
+        if not (word.islower() and english.STOP_WORDS.issuperset(english.words(word)))
+    ]
     return " ".join(kept) or about
 
 
 def _holding(sql: Sql, term: str) -> set[int]:
     # Unspaced scripts are indexed in pairs, of which a lone character is the start.
-    uses = words.uses(sql, [], [term]) if words.UNSPACED.fullmatch(term) else words.uses(sql, [term])
+    uses = (
+        words.uses(sql, [], [term]) if words.UNSPACED.fullmatch(term) else words.uses(sql, [term])
+    )
     return auditing.owners(sql, set(uses.passage.tolist()))
 
 
@@ -83,14 +103,14 @@ def _told_of_subject(sql: Sql, subject: str, embedder: Embedder | None) -> Itera
         "facts whose subject, attribute or value does."
     )
     if not embedder:
-        yield "Related memories in other words were not looked for: the embedder was not at hand."
+        yield "Related memories in other words were not looked for."
         return
     yield "Also memories that a model finds clearly related in meaning. It can err either way."
     if vectors.count_missing(sql, embedder.name, 1):
         yield "Some memories are not indexed yet, and could be found by their words only."
 
 
-def _limits(where: Filter) -> Iterator[str]:
+def _limits(sql: Sql, where: Filter) -> Iterator[str]:
     limits = (
         where.kinds and f"of the kind {' or '.join(where.kinds)}",
         where.person and f"by {where.person}",
@@ -99,8 +119,15 @@ def _limits(where: Filter) -> Iterator[str]:
         where.since and f"from {describe_day(where.since)} on",
         where.until and f"up to {describe_day(where.until)}",
         where.source and f"imported from {where.source}",
-        where.topic is not None and f"under topic {where.topic}",
+        where.topic is not None and f"under the topic “{_topic_name(sql, where.topic)}”",
         where.pinned and "that are pinned",
         where.trashed and "in the trash",
     )
     return (limit for limit in limits if isinstance(limit, str))
+
+
+def _topic_name(sql: Sql, topic: int) -> str | None:
+    if not (lineage := topics.lineage(sql, topic)):
+        raise NotFound(f"There is no topic with the id {topic!r}.")
+    parent = lineage[-2].id if len(lineage) > 1 else None
+    return next(node.name for node in Namer(sql).children(parent) if node.id == topic)

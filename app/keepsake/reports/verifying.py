@@ -29,6 +29,8 @@ def _of_chain(sql: Sql) -> _Findings:
         yield "problems", "This vault's history has been cut short: entries were removed."
     else:
         yield "checked", f"This vault's history is an unbroken chain of length {length:,}."
+        if erased := auditing.erased_entries(sql):
+            yield "checked", f"The content of {erased:,} of its entries is gone, as after erasing."
 
 
 def _of_file(sql: Sql, file: Path) -> _Findings:

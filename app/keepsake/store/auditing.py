@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 
 from keepsake.records import ME
+from keepsake.store import memories
 from keepsake.store.database import Sql
 
 Row = dict[str, Any]
@@ -24,13 +25,14 @@ def oldest_first(sql: Sql, numbers: Iterable[int]) -> list[int]:
 
 
 def measure(sql: Sql, numbers: list[int]) -> Row:
-    """How many of them are trashed, their characters, and the changes to them."""
+    """How many of them are trashed, their characters in every version, and the changes to them."""
     query = f"""
         SELECT coalesce(sum(trashed), 0) AS trashed,
-               coalesce(sum(length(text) + length(coalesce(ocr, ''))), 0) AS characters,
+               coalesce(sum(length(text) + length(coalesce(ocr, ''))
+                   + (SELECT coalesce(sum(length(content)), 0) FROM history_content
+                      WHERE memory = number)), 0) AS characters,
                coalesce(sum((SELECT count(*) FROM changes WHERE memory = number)
-                   + (SELECT count(*) FROM history_content JOIN history ON id = entry
-                      WHERE memory = number)), 0) AS changes
+                   + (SELECT count(*) FROM history_content WHERE memory = number)), 0) AS changes
         FROM memories WHERE number {_AMONG}
     """
     return next(_rows(sql, query, json.dumps(numbers)))
@@ -43,6 +45,15 @@ def arrival(sql: Sql, memory: int) -> str:
 def is_original(sql: Sql, path: str) -> bool:
     query = "SELECT 1 FROM files JOIN memories ON file = files.id WHERE path = ? LIMIT 1"
     return bool(sql.execute(query, [path]).fetchall())
+
+
+def kin(sql: Sql, fact: int) -> set[int]:
+    """The facts of the same subject and attribute, itself included."""
+    query = (
+        "SELECT other.id FROM facts AS own JOIN facts AS other USING (subject, attribute) "
+        "WHERE own.id = ?"
+    )
+    return {other for (other,) in sql.execute(query, [fact])}
 
 
 def facts(sql: Sql) -> Iterator[Row]:
@@ -75,7 +86,12 @@ def upkeep_changes(sql: Sql, column: str, value: int) -> Iterator[Row]:
 
 
 def history_of(sql: Sql, memory: int) -> Iterator[Row]:
-    return _history(sql, "memory = ?", memory)
+    for entry in _history(sql, "memory = ?", memory):
+        # A memory's lists are logged as its columns hold them: JSON within JSON.
+        for fields in filter(None, (entry["before"], entry["after"])):
+            read = {name: memories.from_column(name, value) for name, value in fields.items()}
+            fields |= {name: list(v) for name, v in read.items() if isinstance(v, tuple)}
+        yield entry
 
 
 def vault_history(sql: Sql) -> Iterator[Row]:
@@ -130,13 +146,18 @@ def summarised(sql: Sql, summary: int) -> dict[int, str]:
     """The ids of its sources, by number."""
     query = (
         "SELECT number, id FROM summary_sources JOIN memories ON number = memory "
-        "WHERE summary = ? ORDER BY instant, number"
+        "WHERE summary_sources.summary = ? ORDER BY instant, number"
     )
     return dict(sql.execute(query, [summary]))
 
 
 def chain_length(sql: Sql) -> int:
     return int(sql.execute("SELECT count(*) FROM history").fetchone()[0])
+
+
+def erased_entries(sql: Sql) -> int:
+    query = "SELECT count(*) FROM history WHERE id NOT IN (SELECT entry FROM history_content)"
+    return int(sql.execute(query).fetchone()[0])
 
 
 def chain_head(sql: Sql, length: int) -> str | None:
@@ -152,8 +173,9 @@ def _history(sql: Sql, condition: str, *values: Any) -> Iterator[Row]:
         f"LEFT JOIN history_content ON entry = id WHERE {condition} ORDER BY id"
     )
     for row in _rows(sql, query, *values):
-        before, after = json.loads(row.pop("content") or "[null, null]")
-        yield row | {"before": before or None, "after": after or None}
+        content = row.pop("content")
+        before, after = json.loads(content or "[null, null]")
+        yield row | {"before": before or None, "after": after or None, "erased": content is None}
 
 
 def _rows(sql: Sql, query: str, *values: Any) -> Iterator[Row]:
