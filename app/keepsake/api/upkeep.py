@@ -14,13 +14,13 @@ from keepsake.metabolism.schedule import Scheduler
 from keepsake.records import UPKEEP_JOBS, Change, Run, Schedule, Tier, UpkeepJob
 from keepsake.store import memories, meta, runs, tending
 
-# Summaries come last, as they take the longest and matter the least.
+# DECAY comes last, since each of the others can change a memory's vitality.
 _JOBS: dict[UpkeepJob, Callable[[Cycle], bool]] = {
     "triage": triage.run,
     "consolidate": consolidate.run,
-    "decay": decay.run,
     "audit": audit.run,
     "contextualize": contextualize.run,
+    "decay": decay.run,
 }
 # Against the clock, the quick jobs go first, so that no backlog can keep them from running.
 _SCHEDULED: tuple[UpkeepJob, ...] = ("decay", "audit", "triage", "consolidate", "contextualize")
@@ -58,6 +58,7 @@ class Upkeep:
         """Latest run first, and within a run those to facts first."""
         with self._database.read() as sql:
             number = memories.number_of(sql, memory_id) if memory_id else None
+            run = run and runs.get(sql, run).id
             return runs.changes(sql, most or -1, run=run, memory=number, fact=fact_id)
 
     def undo_run(self, run: int) -> int:

@@ -1,7 +1,8 @@
-"""`facts`, `upkeep`, `changes` and `undo`."""
+"""`facts`, `upkeep`, `schedule`, `changes` and `undo`."""
 
 from dataclasses import asdict, replace
 from datetime import datetime, time
+from typing import Any
 
 import click
 
@@ -103,11 +104,11 @@ def upkeep(session: Session, name: str | None, now: datetime | None, as_json: bo
 @click.option("--on/--off", "enabled", default=None)
 @options.as_json
 @pass_session
-def schedule(session: Session, as_json: bool, **given: object) -> None:
+def schedule(session: Session, as_json: bool, **given: Any) -> None:
     """Show or set when the window runs upkeep by itself."""
     upkeep = session.vault.upkeep
     if changed := {name: value for name, value in given.items() if value is not None}:
-        upkeep.set_schedule(replace(upkeep.schedule(), **changed))  # type: ignore[arg-type]
+        upkeep.set_schedule(replace(upkeep.schedule(), **changed))
     plan, due = upkeep.schedule(), upkeep.next_run()
     if as_json:
         say_json(asdict(plan) | {"at": f"{plan.at:%H:%M}", "next": due and due.isoformat()})

@@ -104,7 +104,9 @@ def _log(sql: Sql, run: int, shifts: Sequence[settling.Shift]) -> None:
     entries = [
         Entry(s.action, _told(s.before), _told(s.after), _reason(s), fact=s.fact) for s in shifts
     ]
-    runs.log(sql, run, "consolidate", entries)
+    # A fact whose reason alone is worded anew has nothing to show or undo.
+    shown = (entry for entry in entries if entry.action != "redate" or entry.before != entry.after)
+    runs.log(sql, run, "consolidate", shown)
 
 
 def _reason(shift: settling.Shift) -> str:

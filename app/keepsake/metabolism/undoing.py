@@ -10,21 +10,24 @@ from keepsake.store.runs import Entry
 def undo(sql: Sql, **which: int) -> int:
     """The changes with that `id` or of that `run`. Returns how many had still stood."""
     standing = runs.standing(sql, **which)
-    for change, run, entry in standing:
+    for change, _, _ in standing:
         runs.note_undone(sql, change)
+    count = len(standing)
+    for _, run, entry in standing:
         if entry.fact is not None:
-            _undo_for_fact(sql, run, entry.fact, entry)
+            count += _undo_for_fact(sql, run, entry.fact, entry)
     # Before the tiers, since a change to a fact has DECAY look at its sources again.
     settling.settle(sql)
     for _, _, entry in standing:
         if entry.memory is not None:
             _undo_for_memory(sql, entry.memory, entry)
     if standing:
-        history.append(sql, ME, "undo upkeep", after=which | {"changes": len(standing)})
-    return len(standing)
+        history.append(sql, ME, "undo upkeep", after=which | {"changes": count})
+    return count
 
 
-def _undo_for_fact(sql: Sql, run: int, fact: int, entry: Entry) -> None:
+def _undo_for_fact(sql: Sql, run: int, fact: int, entry: Entry) -> int:
+    """Returns how many other changes went with it."""
     if entry.action == "retire":
         facts.update(sql, fact, retired=False)
     elif entry.action == "lighten":
@@ -32,7 +35,8 @@ def _undo_for_fact(sql: Sql, run: int, fact: int, entry: Entry) -> None:
     elif entry.action != "restore":
         # The new home and the end of the old one are one step, and are taken back together.
         claims.withdraw(sql, run, *(key := facts.key_of(sql, fact)))
-        runs.note_attribute_undone(sql, run, *key)
+        return runs.note_attribute_undone(sql, run, *key)
+    return 0
 
 
 def _undo_for_memory(sql: Sql, number: int, entry: Entry) -> None:

@@ -95,12 +95,14 @@ def note_undone(sql: Sql, change: int) -> None:
     sql.execute("UPDATE changes SET undone = 1 WHERE id = ?", [change])
 
 
-def note_attribute_undone(sql: Sql, run: int, subject: str, attribute: str) -> None:
-    sql.execute(
-        "UPDATE changes SET undone = 1 WHERE +run = ? AND job = 'consolidate' "
+def note_attribute_undone(sql: Sql, run: int, subject: str, attribute: str) -> int:
+    """Returns how many had still stood."""
+    undone = sql.execute(
+        "UPDATE changes SET undone = 1 WHERE +run = ? AND job = 'consolidate' AND NOT undone "
         "AND fact IN (SELECT id FROM facts WHERE subject = ? AND attribute = ?)",
         [run, subject, attribute],
     )
+    return int(undone.rowcount)
 
 
 def _select(sql: Sql, clause: str, values: list[Any]) -> list[Run]:

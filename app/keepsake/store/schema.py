@@ -446,12 +446,12 @@ CREATE TABLE sketches (
 
 CREATE INDEX sketches_by_memory ON sketches (memory);
 
-CREATE TRIGGER original_changed AFTER UPDATE OF text, trashed ON memories
+CREATE TRIGGER copy_or_original_changed AFTER UPDATE OF text, author, time, trashed ON memories
 BEGIN
     UPDATE tended SET content = x'' WHERE memory IN (
         SELECT number FROM sketches AS own JOIN sketches AS other USING (sketch)
         JOIN memories ON number = other.memory
-        WHERE own.memory = new.number AND number > new.number AND mark = 'duplicate'
+        WHERE own.memory = new.number AND number >= new.number AND mark = 'duplicate'
     );
 END;
 
@@ -469,6 +469,15 @@ BEGIN
     UPDATE tended SET due = 0, needed = unixepoch() / 86400, to_admit = to_read IS NULL
     WHERE memory = new.number;
 END;
+
+CREATE TRIGGER memory_rated AFTER INSERT ON ratings
+BEGIN UPDATE tended SET due = 0 WHERE memory = new.memory; END;
+
+CREATE TRIGGER memory_rated_again AFTER UPDATE ON ratings
+BEGIN UPDATE tended SET due = 0 WHERE memory = new.memory; END;
+
+CREATE TRIGGER memory_summarised AFTER INSERT ON summary_sources
+BEGIN UPDATE tended SET due = 0 WHERE memory = new.memory; END;
 
 -- A fact's only source weighs more than one of several, so these two look at a neighbour too.
 CREATE TRIGGER memory_quoted AFTER INSERT ON fact_quotes
