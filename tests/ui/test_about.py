@@ -31,6 +31,7 @@ def people(ui):
 def search(ui, text):
     ui.shell.about.search.setText(text)
     ui.until(lambda: not ui.shell.about._debounce.isActive())
+    ui.settle()
 
 
 def home(vault):
@@ -104,6 +105,15 @@ def test_a_correction_replaces_the_value_and_stays_text(ui, moved):
     assert_inert(ui.window)
 
 
+def test_a_refused_correction_comes_back_with_the_cause(ui, moved):
+    ui.click("correctFact", shown(ui)["Porto"])
+    ui.dialog().findChild(QLineEdit).setText("Braga " * 100)
+    ui.click("confirm")
+    assert "A fact's value is at most 400 characters long." in ui.texts(ui.dialog())
+    assert ui.dialog().findChild(QLineEdit).text() == ("Braga " * 100).strip()
+    assert home(moved) == ["Porto"]
+
+
 def test_standing_instructions_are_listed(ui):
     ui.click("chat")
     ui.say("From now on, always answer in French.")
@@ -124,3 +134,5 @@ def test_of_thousands_of_facts_only_a_page_is_built(ui, moved, monkeypatch):
     assert first < len(shown(ui)) <= 150
     search(ui, "v4999")
     assert list(shown(ui)) == ["v4999"]
+    search(ui, "")
+    assert len(shown(ui)) == first

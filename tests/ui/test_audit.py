@@ -3,6 +3,7 @@ import json
 import pytest
 from PySide6.QtWidgets import QLineEdit, QPushButton
 
+from keepsake.ui.memories.filters import FilterBar
 from tests.ui.driver import HOSTILE
 from tests.ui.test_hostile_text import assert_inert
 
@@ -41,6 +42,16 @@ def test_it_can_be_about_one_person(ui, tmp_path):
     text = export(ui, tmp_path / "audit").read_text()
     assert "noodle" in text
     assert "boiler" not in text
+
+
+def test_the_dialog_grows_with_its_chips(ui):
+    start(ui)
+    dialog = ui.dialog()
+    for chip, choice in (("Date", "Past year"), ("Person", "Sam Reed"), ("Kind", "Message")):
+        ui.pick(dialog.findChild(QPushButton, f"filter{chip}").menu(), choice)
+    ui.until(lambda: dialog.height() >= dialog.heightForWidth(dialog.width()))
+    chips, formats = dialog.findChild(FilterBar), dialog.findChild(QPushButton, "html")
+    assert chips.geometry().bottom() < formats.y()
 
 
 def test_memories_hands_over_its_search(ui, tmp_path):

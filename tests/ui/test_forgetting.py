@@ -39,6 +39,13 @@ def test_neither_a_stray_enter_nor_cancel_forgets(ui, life, asked):
     assert trashed(life) == []
 
 
+def test_all_can_be_unticked_and_ticked_at_once(ui, asked):
+    confirm = asked.findChild(QPushButton, "confirm")
+    for count in (0, 2):
+        ui.click("tickAll")
+        assert confirm.text() == f"Move {count} to the trash"
+
+
 def test_with_nothing_to_forget_nothing_is_asked(ui):
     ui.say("Forget the zeppelin")
     assert ui.visible(QDialog) == []

@@ -1,10 +1,13 @@
 """Imported text, and replies that it may have steered, stay text wherever they are shown."""
 
+from dataclasses import replace
+
 import pytest
 from PySide6.QtCore import Qt, QUrl
 from PySide6.QtGui import QDesktopServices, QTextDocument
 from PySide6.QtWidgets import QAbstractButton, QLabel, QWidget
 
+from keepsake.records import Conflict
 from keepsake.ui.chat.markdown import Prose
 from tests.ui.driver import HOSTILE
 
@@ -57,6 +60,27 @@ def test_every_screen_shows_markup_as_it_was_written(launch, vault, jsonl):
     ui.pick(page.filters.place.menu(), HOSTILE.replace("&", "&&"))
     for place in ("topics", "sources", "settings", "editNames"):
         ui.click(place)
+    assert_inert(ui.window)
+
+
+def test_facts_conflicts_and_changes_show_markup_as_it_was_written(launch, moved, monkeypatch):
+    run = moved.upkeep.run()
+    fact, change = moved.facts.all()[0], moved.upkeep.changes(run.id)[0]
+    texts = dict.fromkeys(["subject", "attribute", "value", "reason"], HOSTILE)
+    fact = replace(fact, **texts, sources=(replace(fact.sources[0], text=HOSTILE),))
+    rival = replace(fact, id=0, status="minority")
+    change = replace(change, **dict.fromkeys(["before", "after", "reason", "about"], HOSTILE))
+    monkeypatch.setattr(moved.facts, "all", lambda: [fact, rival])
+    monkeypatch.setattr(moved.facts, "conflicts", lambda: [Conflict(fact, rival)])
+    monkeypatch.setattr(moved.upkeep, "changes", lambda *_, **__: [change])
+    ui = launch(moved)
+    ui.click("upkeep")
+    ui.click("review")
+    assert {HOSTILE, f"“{HOSTILE}”", f"{HOSTILE}  →  {HOSTILE}"} <= {*ui.texts()}
+    ui.click("about")
+    assert ui.shell.about.people.item(0).text() == HOSTILE
+    ui.click(ui.visible(QAbstractButton, "correctFact")[0])
+    assert any(HOSTILE in text for text in ui.texts(ui.dialog()))
     assert_inert(ui.window)
 
 

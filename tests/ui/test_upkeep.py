@@ -6,6 +6,7 @@ from PySide6.QtCore import Qt, QTime
 from PySide6.QtTest import QTest
 
 from keepsake import KeepsakeError
+from keepsake.errors import ModelError
 from keepsake.records import Schedule
 from keepsake.ui.upkeep import caretaker
 from keepsake.ui.upkeep.runs import CHANGES_AT_A_TIME, ChangeView
@@ -113,6 +114,7 @@ def test_a_conflict_is_settled_either_way(ui, moved, jsonl, choice, home):
     ui.click(choice)
     assert [value for value, status in mine(moved).items() if status == "current"] == [home]
     assert not ui.shell.upkeep.conflicts.isVisible()
+    assert "archived" not in mine(moved).values()
 
 
 def test_the_schedule_is_saved_as_it_is_changed(ui, moved):
@@ -154,6 +156,39 @@ def test_a_failure_is_shown_and_can_be_tried_again(ui, moved, monkeypatch):
     assert ui.shell.upkeep.notice.label.text() == "Upkeep failed. The disk is full."
     ui.click("runUpkeep")
     assert mine(moved)
+
+
+def test_a_run_without_its_model_does_not_claim_to_have_finished(ui, moved, monkeypatch):
+    def fail(job):
+        raise ModelError("The model is damaged.")
+
+    monkeypatch.setattr(moved.models, "chat", fail)
+    ui.click("runUpkeep")
+    assert ui.shell.toast.label.text() == "Upkeep could not finish every job."
+    assert ui.shell.upkeep.notice.label.text().startswith("The model is damaged.")
+
+
+def test_runs_that_change_nothing_are_not_listed(ui):
+    ui.click("runUpkeep")
+    ui.click("runUpkeep")
+    assert ui.shell.upkeep.last.text().endswith("No changes")
+    assert len(ui.shell.upkeep.runs.views) == 1
+
+
+def test_the_schedule_starts_by_itself_gives_way_to_chat_and_goes_on(
+    launch, moved, schedulers, reading, monkeypatch
+):
+    monkeypatch.setattr("keepsake.metabolism.schedule._TICK_SECONDS", 0.05)
+    ui = launch(moved)
+    monkeypatch.setattr(caretaker, "AWAY_SECONDS", 0)
+    ui.until(reading.is_set)
+    ui.say("Hello")
+    assert len(ui.shell.chat.transcript.views) == 1
+    ui.click("upkeep")
+    ui.until(lambda: " at 03:00" in ui.shell.upkeep.next.text())
+    assert mine(moved) == {"Leeds": "superseded", "Porto": "current"}
+    runs = [(run.started_by, "consolidate" in run.finished) for run in moved.upkeep.runs()]
+    assert runs == [("schedule", True), ("schedule", False)]
 
 
 def test_the_schedule_waits_until_the_person_is_away(ui, moved, schedulers, monkeypatch):

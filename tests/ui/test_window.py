@@ -2,8 +2,9 @@ import subprocess
 import sys
 
 import pytest
-from PySide6.QtWidgets import QAbstractButton, QLineEdit, QPushButton, QWidget
+from PySide6.QtWidgets import QAbstractButton, QAbstractSpinBox, QLineEdit, QPushButton, QWidget
 
+from keepsake.records import Progress
 from keepsake.ui.sidebar import PLACES
 
 
@@ -56,9 +57,21 @@ def test_every_control_has_a_name_and_fits_the_smallest_window(ui, place):
     if place == "memories":
         ui.open_row(0)
     assert all(each.accessibleName() or each.text() for each in ui.visible(QAbstractButton))
-    assert all(each.accessibleName() for each in ui.visible(QLineEdit))
+    for field in ui.visible(QLineEdit):
+        is_part = isinstance(field.parent(), QAbstractSpinBox)
+        assert (field.parent() if is_part else field).accessibleName()
     assert ui.shell.minimumSizeHint().width() <= ui.window.minimumWidth()
     assert ui.shell.minimumSizeHint().height() <= ui.window.minimumHeight()
+
+
+def test_a_low_window_does_not_squash_the_work_in_progress(ui):
+    shell = ui.shell
+    strips = [each.strip for each in (shell.importer, shell.caretaker, shell.auditor)]
+    for strip in strips:
+        strip.report(Progress("A step with a name that needs two lines", 1, 3, seconds_left=90))
+    ui.window.resize(ui.window.minimumSize())
+    ui.until(lambda: all(each.height() >= each.heightForWidth(each.width()) for each in strips))
+    assert shell.height() == ui.window.minimumHeight()
 
 
 def test_the_program_exits_even_while_a_model_is_loading():

@@ -3,11 +3,11 @@
 from collections.abc import Callable
 from functools import partial
 
-from PySide6.QtWidgets import QFrame, QWidget
+from PySide6.QtWidgets import QFrame, QSizePolicy, QWidget
 
 from keepsake.ui import icons
 from keepsake.ui.widgets.controls import Button, Glyph, Handler
-from keepsake.ui.widgets.layouts import STRETCH, column, row
+from keepsake.ui.widgets.layouts import STRETCH, column, row, scrolling
 from keepsake.ui.widgets.text import Label
 
 # Each with its title and icon.
@@ -42,6 +42,10 @@ class Sidebar(QFrame):
         for activity in activities:
             activity.setContentsMargins(11, 6, 8, 10)
         *places, settings = self._buttons.values()
+        # In a low window the conversations shrink first, and then this part scrolls.
+        conversations.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Ignored)
+        conversations.setMinimumHeight(64)
+        varying = scrolling(column(conversations, *activities, gap=2, grow=conversations))
         self.setLayout(
             column(
                 row(
@@ -54,12 +58,11 @@ class Sidebar(QFrame):
                 10,
                 *places,
                 12,
-                conversations,
-                *activities,
+                varying,
                 settings,
                 gap=2,
                 margins=12,
-                grow=conversations,
+                grow=varying,
             )
         )
 

@@ -13,7 +13,7 @@ from keepsake.ui.about.verdicts import Verdicts
 from keepsake.ui.widgets.controls import Button
 from keepsake.ui.widgets.layouts import STRETCH, column, row
 from keepsake.ui.widgets.paged import Paged
-from keepsake.ui.widgets.text import ElidedLabel, Label, one_line
+from keepsake.ui.widgets.text import ElidedLabel, Label, one_line, tooltip
 
 # Takes a memory's id, and the words to point at.
 Opener = Callable[[str, str], object]
@@ -31,7 +31,7 @@ class AttributeCard(QFrame):
 
     def present(self, facts: Sequence[Fact]) -> None:
         """They come oldest first, and are shown latest first."""
-        self.facts.present(sorted(reversed(facts), key=lambda fact: _ORDER.index(fact.status)))
+        self.facts.present(sorted(facts[::-1], key=lambda fact: _ORDER.index(fact.status)))
 
 
 class FactView(QWidget):
@@ -61,6 +61,7 @@ class QuoteView(QFrame):
         super().__init__()
         self.setProperty("look", "quote")
         self.setCursor(Qt.CursorShape.PointingHandCursor)
+        self.setToolTip(tooltip("Open the memory"))
         self.words = Label(f"“{one_line(quote.text)}”", wrap=True)
         self.open = Button(
             wording.day(quote.time) or "Open",

@@ -1,5 +1,7 @@
 """The people that facts are known of, beside the facts about the selected one."""
 
+from functools import partial
+
 from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtWidgets import QListWidget
 
@@ -25,7 +27,7 @@ from keepsake.ui.widgets.paged import Paged
 from keepsake.ui.widgets.text import ElidedLabel, Label, one_line
 from keepsake.ui.workspace import Screen, Workspace
 
-CARDS_AT_A_TIME = 12
+CARDS_AT_A_TIME = 8
 DEBOUNCE_MS = 150
 
 # By subject, and then by attribute.
@@ -41,7 +43,7 @@ class AboutPage(Screen):
         self._known: Known = {}
         self._matching: Known = {}
         self._subject = ME
-        self._read = self.latest_read()
+        self._read, self._searching = self.latest_read(), self.latest_read()
         self._verdicts = Verdicts(workspace, self)
         self._debounce = QTimer(self, singleShot=True, interval=DEBOUNCE_MS)
         self.search = SearchField("Search facts", name="factSearch")
@@ -55,11 +57,10 @@ class AboutPage(Screen):
         self.empty = EmptyState("noFacts", "about")
         self.audit = auditor.button()
         self._lay_out()
-        self._debounce.timeout.connect(self._list_people)
+        self._debounce.timeout.connect(self._search_anew)
         self.search.textChanged.connect(lambda: self._debounce.start())
         self.people.currentRowChanged.connect(self._choose)
-        self.cards.extended.connect(self._fill_cards)
-        caretaker.changed.connect(self._list_people)
+        caretaker.changed.connect(self._refresh_if_visible)
 
     def refresh(self) -> None:
         self._read.run_next(lambda: _grouped(self.vault.facts.all()), self._show, self._failed)
@@ -80,10 +81,18 @@ class AboutPage(Screen):
 
     def _show(self, known: Known) -> None:
         self._known = known
-        self._list_people()
+        self._search()
 
-    def _list_people(self) -> None:
-        listed, self._matching = list(self._matching), _matching(self._known, self.search.text())
+    def _search_anew(self) -> None:
+        self._rewind()
+        self._search()
+
+    def _search(self) -> None:
+        search = partial(_matching, self._known, self.search.text())
+        self._searching.run_next(search, self._list_people)
+
+    def _list_people(self, matching: Known) -> None:
+        listed, self._matching = list(self._matching), matching
         if (subjects := list(self._matching)) != listed:
             position = self.people.verticalScrollBar().value()
             self.people.blockSignals(True)
@@ -105,29 +114,34 @@ class AboutPage(Screen):
         else:
             self.empty.explain(
                 "No facts yet",
-                "Upkeep reads your memories for facts, such as where you live and work. "
-                "What you say in Chat counts at once.",
+                "Upkeep finds them in your notes, mail and chats: where you live, who your "
+                "dentist is. What you say in Chat counts at once.",
                 Action("Run upkeep now", self._caretaker.run_now),
             )
 
     def _choose(self, index: int) -> None:
         if index >= 0 and (subject := list(self._matching)[index]) != self._subject:
             self._subject = subject
-            self._scrolled.verticalScrollBar().setValue(0)
-            self._show_facts(from_the_top=True)
+            self._rewind()
+            self._show_facts()
 
-    def _show_facts(self, *, from_the_top: bool = False) -> None:
+    def _rewind(self) -> None:
+        self.cards.rewind()
+        self._scrolled.verticalScrollBar().setValue(0)
+
+    def _show_facts(self) -> None:
         self.heading.setText(wording.person(self._subject))
         keys = [(self._subject, attribute) for attribute in self._matching[self._subject]]
-        self.cards.present(keys, from_the_top=from_the_top)
-        self._fill_cards()
-
-    def _card(self, key: tuple[str, str]) -> AttributeCard:
-        return AttributeCard(key[1], self._verdicts, self.quote_requested.emit)
-
-    def _fill_cards(self) -> None:
+        self.cards.present(keys)
         for (subject, attribute), card in self.cards.views.items():
             card.present(self._matching[subject][attribute])
+
+    def _card(self, key: tuple[str, str]) -> AttributeCard:
+        subject, attribute = key
+        card = AttributeCard(attribute, self._verdicts, self.quote_requested.emit)
+        # Filled while hidden: on screen, each value added would lay out the whole page again.
+        card.present(self._matching[subject][attribute])
+        return card
 
     def _failed(self, error: KeepsakeError) -> None:
         self._body.hide()

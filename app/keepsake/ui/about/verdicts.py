@@ -5,7 +5,8 @@ from functools import partial
 
 from PySide6.QtWidgets import QWidget
 
-from keepsake.records import Conflict, Fact
+from keepsake.errors import KeepsakeError
+from keepsake.records import Fact
 from keepsake.ui.widgets.dialogs import ask_for_text
 from keepsake.ui.widgets.feedback import Action
 from keepsake.ui.widgets.text import one_line
@@ -30,19 +31,23 @@ class Verdicts:
         self._give(partial(self._facts.reset, fact.id), text)
 
     def correct(self, fact: Fact) -> None:
-        ask_for_text(
-            self._parent,
-            "What is right?",
-            f"{_quoted(fact)} is rejected, and what you write is kept as a note. If it was true "
-            "and has changed since, say so in Chat instead.",
-            fact.value,
-            "Correct",
-            lambda value: self._give(partial(self._facts.correct, fact.id, value), "Corrected"),
+        advice = (
+            f"{_quoted(fact)} will be rejected, and what you write is kept as a note. If it was "
+            "true and has changed since, say so in Chat instead."
         )
+        self._ask_for_value(fact, fact.value, advice)
 
-    def keep_standing(self, conflict: Conflict) -> None:
-        """Confirming would leave the rival in the queue."""
-        self.reject(conflict.rival)
+    def _ask_for_value(self, fact: Fact, offered: str, text: str) -> None:
+        def save(value: str) -> None:
+            def refused(error: KeepsakeError) -> None:
+                self._ask_for_value(fact, value, str(error))
+
+            correct = partial(self._facts.correct, fact.id, value)
+            self._workspace.write(
+                correct, lambda _: self._workspace.toast.say("Corrected"), refused
+            )
+
+        ask_for_text(self._parent, "What is right?", text, offered, "Correct", save)
 
     def _give(self, work: Callable[[], object], text: str, undo: Action | None = None) -> None:
         self._workspace.write(work, lambda _: self._workspace.toast.say(text, undo))

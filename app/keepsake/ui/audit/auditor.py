@@ -42,7 +42,7 @@ class Auditor(QObject):
             "Verify an audit…": self._choose_file_to_verify,
             "Verify the history": self._verify,
         }
-        button = Button("Audit", look="menu", name="audit")
+        button = Button("Memory audit", look="menu", name="audit")
         button.setMenu(menu(button, entries))
         return button
 
@@ -78,7 +78,12 @@ class Auditor(QObject):
         )
 
     def _verify(self, file: str | None = None) -> None:
-        self._start("Verifying", lambda _: self._audit.verify(file), self._verified)
+        def verify(job: Job) -> Verification:
+            found = self._audit.verify(file)
+            job.raise_if_cancelled()
+            return found
+
+        self._start("Verifying", verify, self._verified)
 
     def _verified(self, found: Verification) -> None:
         if found.ok:

@@ -9,7 +9,7 @@ from keepsake.records import Hit
 from keepsake.ui import wording
 from keepsake.ui.widgets.controls import Button
 from keepsake.ui.widgets.dialogs import Dialog
-from keepsake.ui.widgets.layouts import column, row, scrolling
+from keepsake.ui.widgets.layouts import STRETCH, column, row, scrolling
 from keepsake.ui.widgets.text import ElidedLabel, caption, one_line
 from keepsake.ui.workspace import Workspace
 
@@ -21,6 +21,13 @@ def ask_to_forget(workspace: Workspace, parent: QWidget, hits: Sequence[Hit]) ->
     def count() -> None:
         confirm.relabel(f"Move {len(ticked()):,} to the trash")
         confirm.setEnabled(bool(ticked()))
+        every.relabel("Untick all" if ticked() else "Tick all")
+
+    def tick_all() -> None:
+        wanted = not ticked()
+        for box in boxes.values():
+            box.setChecked(wanted)
+        count()
 
     def forget() -> None:
         workspace.change(partial(workspace.vault.memories.trash, ticked()))
@@ -32,7 +39,7 @@ def ask_to_forget(workspace: Workspace, parent: QWidget, hits: Sequence[Hit]) ->
         title = wording.joined(one_line(wording.heading(memory), 28), wording.day(memory.time))
         boxes[memory.id] = box = QCheckBox(caption(title))
         box.setChecked(True)
-        box.toggled.connect(count)
+        box.clicked.connect(count)
         words = ElidedLabel(hit.passage or memory.body, "detail")
         box.setAccessibleDescription(words.text())
         rows.addLayout(column(box, row(28, words, gap=0), gap=2))
@@ -41,6 +48,7 @@ def ask_to_forget(workspace: Workspace, parent: QWidget, hits: Sequence[Hit]) ->
     listed.setFixedHeight(min(52 * len(boxes), 280))
     # Not the dialog's verb: it opens unasked, and an Enter meant for Chat must not confirm it.
     confirm = Button("", look="primary", name="confirm")
+    every = Button("", tick_all, look="link", name="tickAll")
     count()
     dialog = Dialog(
         parent,
@@ -48,6 +56,7 @@ def ask_to_forget(workspace: Workspace, parent: QWidget, hits: Sequence[Hit]) ->
         "What is ticked moves to the trash, where it is left out of answers and facts. "
         "You can restore it from there.",
         listed,
+        *([row(every, STRETCH)] if len(boxes) > 1 else []),
         choices=[confirm],
         then=forget,
     )

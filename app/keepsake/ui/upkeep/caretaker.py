@@ -9,8 +9,7 @@ from PySide6.QtCore import QObject, Signal
 
 from keepsake.errors import KeepsakeError
 from keepsake.jobs import Job
-from keepsake.records import Progress, Run
-from keepsake.ui import wording
+from keepsake.records import UPKEEP_JOBS, Progress, Run
 from keepsake.ui.chore import Chore
 from keepsake.ui.enricher import Enricher
 from keepsake.ui.tasks import Lane
@@ -125,7 +124,9 @@ class Caretaker(Chore):
 
     def _announce(self, run: Run) -> None:
         self._set_running(False)
-        text = f"Upkeep has run. {wording.changes(run)}."
+        # No count of changes: if it gave way, this run is only the last of several.
+        is_whole = set(run.finished) == set(UPKEEP_JOBS)
+        text = "Upkeep has finished." if is_whole else "Upkeep could not finish every job."
         self._workspace.toast.say(text, Action("Review", self.details_requested.emit))
 
     def _ended(self, error: KeepsakeError | None) -> None:

@@ -18,8 +18,9 @@ class ConflictCard(QFrame):
         super().__init__()
         self.setProperty("look", "card")
         standing, rival = conflict.standing, conflict.rival
-        keep = Button("Keep this one", partial(verdicts.keep_standing, conflict), name="keep")
-        keep.setToolTip(tooltip(f"Rejects “{rival.value}”"))
+        # Rejecting the rival would bar its value for good, and it may yet come true.
+        keep = Button("Keep this one", partial(verdicts.confirm, standing), name="keep")
+        keep.setToolTip(tooltip(f"“{rival.value}” is put to you again only if it is said again"))
         use = Button("Use this instead", partial(verdicts.confirm, rival), name="use")
         use.setToolTip(tooltip(f"“{standing.value}” becomes a past value"))
         self.setLayout(

@@ -11,7 +11,7 @@ from keepsake.ui.about.verdicts import Verdicts
 from keepsake.ui.audit.auditor import Auditor
 from keepsake.ui.upkeep.caretaker import Caretaker
 from keepsake.ui.upkeep.conflicts import ConflictCard
-from keepsake.ui.upkeep.runs import RunCard
+from keepsake.ui.upkeep.runs import RunCard, began
 from keepsake.ui.upkeep.schedule import ScheduleForm
 from keepsake.ui.upkeep.tiers import TierChart
 from keepsake.ui.widgets.controls import Button
@@ -88,9 +88,7 @@ class UpkeepPage(Screen):
 
     def _show(self, state: _State) -> None:
         last = next((run for run in state.runs if run.started_by != "chat"), None)
-        self.last.setText(
-            wording.joined(wording.changes(last), wording.moment(last.time)) if last else "Never"
-        )
+        self.last.setText(wording.joined(began(last), wording.changes(last)) if last else "Never")
         self.next.setText(_next_run(state.next_run))
         self.tiers.present(state.tiers)
         self._conflicts_title.setText(
@@ -98,7 +96,7 @@ class UpkeepPage(Screen):
         )
         self.conflicts.present(state.conflicts)
         self._to_settle.setVisible(bool(state.conflicts))
-        self._runs = {run.id: run for run in state.runs if run.changes or run.started_by != "chat"}
+        self._runs = {run.id: run for run in state.runs if run.changes}
         self.runs.present(list(self._runs))
         self._fill_runs()
         self._history.setVisible(bool(self._runs))

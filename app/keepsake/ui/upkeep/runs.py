@@ -64,8 +64,7 @@ class RunCard(QFrame):
         self.changes.extended.connect(self._read_changes)
 
     def present(self, run: Run) -> None:
-        when = wording.moment(run.time)
-        self.title.setText(when[0].upper() + when[1:])
+        self.title.setText(began(run))
         # A scheduled run leaves out the audit on most days.
         is_partial = run.started_by != "chat" and set(UPKEEP_JOBS) - {"audit", *run.finished}
         self.summary.setText(
@@ -90,7 +89,8 @@ class RunCard(QFrame):
             self._read.run_next(read, self.changes.present)
         else:
             self._read.drop()
-            self.changes.present([], from_the_top=True)
+            self.changes.rewind()
+            self.changes.present([])
 
     def _ask_to_undo(self) -> None:
         Dialog(
@@ -106,6 +106,8 @@ class RunCard(QFrame):
         self._take_back(partial(self._upkeep.undo_change, change.id))
 
     def _take_back(self, undo: Callable[[], int]) -> None:
+        # A large run takes seconds.
+        self._workspace.toast.say("Undoing…")
         self._workspace.write(undo, lambda _: self._workspace.toast.say("Undone"))
 
 
@@ -129,6 +131,11 @@ class ChangeView(QWidget):
             top.addWidget(Button("Undo", partial(undo, change), look="link", name="undoChange"))
         lines = column(top, self.difference, self.reason, gap=2)
         self.setLayout(column(row(frame(look="rule"), margins=(0, 0, 6, 0)), lines, STRETCH, gap=6))
+
+
+def began(run: Run) -> str:
+    when = wording.moment(run.time)
+    return when[0].upper() + when[1:]
 
 
 def _about(change: Change) -> str:

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from pathlib import PurePath
 
-from PySide6.QtCore import QSize, QStandardPaths, Qt
+from PySide6.QtCore import QEvent, QSize, QStandardPaths, Qt
 from PySide6.QtWidgets import QDialog, QFileDialog, QHeaderView, QToolButton, QTreeView, QWidget
 
 from keepsake.ui.widgets.controls import Button, Field, Handler
@@ -47,6 +47,12 @@ class Dialog(QDialog):
             self.accepted.connect(then)
         self.ensurePolished()
         self.resize(self.WIDTH, layout.totalHeightForWidth(self.WIDTH))
+
+    def event(self, event: QEvent) -> bool:
+        # Chips wrap once they have their width, and again as they are chosen.
+        if event.type() == QEvent.Type.LayoutRequest:
+            self.resize(self.width(), max(self.height(), self.heightForWidth(self.width())))
+        return super().event(event)
 
 
 def ask_for_text(

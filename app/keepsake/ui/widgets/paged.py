@@ -32,15 +32,18 @@ class Paged(QWidget, Generic[Item, View]):
         self.setLayout(column(self._column, row(self.more, STRETCH), gap=4))
         self.more.hide()
 
-    def present(self, items: Sequence[Item], *, from_the_top: bool = False) -> None:
+    def present(self, items: Sequence[Item]) -> None:
         self._items = items
-        self.limit = self._first if from_the_top else self.limit
         if (shown := list(items[: self.limit])) != list(self.views):
             self.views = {item: self.views.get(item) or self._make(item) for item in shown}
             refill(self._column, self.views.values())
         self.more.setVisible(len(items) > self.limit)
 
+    def rewind(self) -> None:
+        """The next `present` shows only the first few again."""
+        self.limit = self._first
+
     def _extend(self) -> None:
-        self.limit += max(self._first, 20)
+        self.limit += max(self._first, 8)
         self.present(self._items)
         self.extended.emit()
