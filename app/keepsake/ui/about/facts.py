@@ -25,13 +25,14 @@ class AttributeCard(QFrame):
     def __init__(self, attribute: str, verdicts: Verdicts, opener: Opener) -> None:
         super().__init__()
         self.setProperty("look", "card")
-        self.facts = Paged(lambda fact: FactView(fact, verdicts, opener), 4, "Show more values", 14)
+        view = partial(FactView, verdicts=verdicts, opener=opener)
+        self.facts: Paged[Fact, FactView] = Paged(view, 4, "Show more values", 14)
         title = ElidedLabel(wording.attribute(attribute), "section")
         self.setLayout(column(title, self.facts, gap=6, margins=(18, 14, 14, 12)))
 
     def present(self, facts: Sequence[Fact]) -> None:
-        """They come oldest first, and are shown latest first."""
-        self.facts.present(sorted(facts[::-1], key=lambda fact: _ORDER.index(fact.status)))
+        latest_first = reversed(facts)
+        self.facts.present(sorted(latest_first, key=lambda fact: _ORDER.index(fact.status)))
 
 
 class FactView(QWidget):
@@ -82,7 +83,9 @@ class QuoteView(QFrame):
 def quotes(fact: Fact, opener: Opener, first: int) -> Paged[Quote, QuoteView]:
     """Latest first."""
     more = f"Show more of the {len(fact.sources):,} sources"
-    listed = Paged(lambda quote: QuoteView(quote, opener), first, more, gap=4)
+    listed: Paged[Quote, QuoteView] = Paged(
+        lambda quote: QuoteView(quote, opener), first, more, gap=4
+    )
     listed.present(fact.sources[::-1])
     return listed
 

@@ -57,7 +57,7 @@ def ask_for_scope(
         topic.show_choice(next(map(wording.topic, chosen), None))
 
     def accept() -> None:
-        then(words.text().strip(), filters.filter, formats.checkedButton().objectName())
+        then(words.text().strip(), filters.filter, FORMATS[formats.checkedId()])
 
     words = Field("About these words", "About some words, such as a name", name="auditWords")
     words.setText(scope.about)
@@ -72,11 +72,11 @@ def ask_for_scope(
     # An audit covers the trash anyway.
     filters.trash.setVisible(scope.where.trashed)
     formats = QButtonGroup(filters)
-    for name in FORMATS:
+    for number, name in enumerate(FORMATS):
         option = Button(name.upper(), look="option", name=name)
         option.setCheckable(True)
-        option.setChecked(name == FORMATS[0])
-        formats.addButton(option)
+        option.setChecked(number == 0)
+        formats.addButton(option, number)
     Dialog(
         parent,
         "Export an audit",

@@ -49,8 +49,12 @@ class UpkeepPage(Screen):
         self.last, self.next = Label(wrap=True), Label(wrap=True)
         self.schedule = ScheduleForm(workspace)
         self.tiers = TierChart()
-        self.conflicts = Paged(lambda conflict: ConflictCard(conflict, verdicts, opener), 3)
-        self.runs = Paged(lambda run: RunCard(run, workspace, opener), 10, "Show earlier runs", 8)
+        self.conflicts: Paged[Conflict, ConflictCard] = Paged(
+            lambda conflict: ConflictCard(conflict, verdicts, opener), 3
+        )
+        self.runs: Paged[int, RunCard] = Paged(
+            lambda run: RunCard(run, workspace, opener), 10, "Show earlier runs", 8
+        )
         self._conflicts_title = Label(look="section")
         self._to_settle = frame(column(row(2, self._conflicts_title, gap=0), self.conflicts))
         self._history = frame(column(row(2, Label("Runs", "section"), gap=0), self.runs))

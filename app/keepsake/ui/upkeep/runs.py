@@ -54,7 +54,7 @@ class RunCard(QFrame):
         self.undo = Button("Undo run", self._ask_to_undo, look="link", name="undoRun")
         self.review = Button("Show changes", look="link", name="review")
         self.review.setCheckable(True)
-        self.changes = Paged(
+        self.changes: Paged[Change, ChangeView] = Paged(
             lambda change: ChangeView(change, self._undo_change, opener), CHANGES_AT_A_TIME, gap=8
         )
         names = column(self.title, self.summary, gap=2)
