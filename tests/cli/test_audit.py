@@ -24,10 +24,15 @@ def run(vault, monkeypatch, tmp_path):
 
 def test_export_says_what_it_wrote(run, tmp_path):
     assert "2 memories, 0 facts, 2 changes, 0 answers." in run("export", "all.HTML").stdout
-    summary = json.loads(run("export", "k.csv", "--about", "kayak", "--words", "--json").stdout)
+    summary = json.loads(run("export", "k.csv", "--about", "kayak", "--json").stdout)
     assert (summary["file"], summary["memories"]) == (str(tmp_path / "k.csv"), 1)
     assert "were not looked for" in " ".join(summary["selection"])
     assert "walrus" not in (tmp_path / "k.csv").read_text("utf-8")
+
+
+def test_related_memories_come_only_on_request(run):
+    assert "related in meaning" in run("export", "k.csv", "--about", "kayak", "--related").stdout
+    assert "needs --about" in run("export", "k.csv", "--related", status=2).stderr
 
 
 def test_export_takes_the_filters(run):

@@ -95,7 +95,7 @@ def test_a_topic_is_named_and_holds_its_own_memories(vault, jsonl, audit):
 def test_a_subject_is_taken_as_words(vault, jsonl, audit, about, expected):
     said = ("Will Smith rang.", "Jo Smith rang.", "Japan trips are dear.", "来年は東京都に行く")
     vault.import_paths(jsonl(*said))
-    assert texts(audit(about=about, words=True)) == expected
+    assert texts(audit(about=about)) == expected
 
 
 @pytest.mark.parametrize(
@@ -118,7 +118,7 @@ def test_a_limit_that_means_nothing_is_refused(export, options, cause):
 def test_without_an_embedder_it_goes_by_words_and_says_so(life, audit, monkeypatch):
     monkeypatch.setattr(life.models, "ready", lambda role: False)
     monkeypatch.setattr(life.models, "embedder", lambda job: pytest.fail("A download began."))
-    held = audit(about="Leeds")
+    held = audit(about="Leeds", related=True)
     assert texts(held) == ["I live in Leeds."]
     assert "were not looked for" in " ".join(held["audit"]["selection"])
 
@@ -138,6 +138,6 @@ def test_a_subject_takes_in_what_is_related_in_meaning(real_vault, jsonl, tmp_pa
     ]
     real_vault.import_paths(jsonl(*related, *others))
     file = tmp_path / "health.json"
-    real_vault.audit.export(file, about="health")
+    real_vault.audit.export(file, about="health", related=True)
     assert texts(json.loads(file.read_bytes())) == related
-    assert real_vault.audit.export(file, about="health", words=True).memories == 0
+    assert real_vault.audit.export(file, about="health").memories == 0

@@ -28,16 +28,16 @@ class Audit:
         file: str | Path,
         *,
         about: str | None = None,
-        words: bool = False,
+        related: bool = False,
         where: Filter = EVERYTHING,
         job: Job | None = None,
     ) -> AuditSummary:
-        """The extension chooses the format. With `words`, no model adds related memories."""
+        """The extension chooses the format. With `related`, the embedder adds to `about`."""
         job = job or Job()
         target = output.checked_target(self._database, file)
         about = about and " ".join(writing.storable(about).split())
         selection.check(about, where)
-        embedder = self._embedder(job) if about and not words else None
+        embedder = self._embedder(job) if about and related else None
         conflicts = Facts(self._core).conflicts()
         with self._database.read() as sql:
             chosen = selection.select(sql, about, where, embedder, job)

@@ -18,17 +18,21 @@ def audit() -> None:
 
 @audit.command()
 @click.argument("file", type=click.Path(dir_okay=False, path_type=Path))
-@click.option("--about", metavar="TEXT", help="Only what concerns this subject.")
-@click.option("--words", is_flag=True, help="Go by its words alone, and not by meaning too.")
+@click.option("--about", metavar="TEXT", help="Only what holds these words.")
+@click.option("--related", is_flag=True, help="With --about, also what is close in meaning.")
 @options.filters
 @options.as_json
 @pass_session
 def export(
-    session: Session, file: Path, about: str | None, words: bool, where: Filter, as_json: bool
+    session: Session, file: Path, about: str | None, related: bool, where: Filter, as_json: bool
 ) -> None:
     """Write an audit to FILE, which ends in .html, .pdf, .json or .csv."""
+    if related and about is None:
+        raise click.UsageError("--related needs --about.")
     with session.job() as job:
-        summary = session.vault.audit.export(file, about=about, words=words, where=where, job=job)
+        summary = session.vault.audit.export(
+            file, about=about, related=related, where=where, job=job
+        )
     if as_json:
         say_json(asdict(summary))
         return

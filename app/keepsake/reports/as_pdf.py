@@ -10,7 +10,7 @@ from keepsake.errors import KeepsakeError
 from keepsake.reports import cards, visible
 from keepsake.reports.contents import Contents
 
-MOST_RECORDS, MOST_CHARACTERS = 10_000, 10_000_000
+MOST_RECORDS, MOST_CHARACTERS = 25_000, 10_000_000
 
 _FONT = "DejaVuSans"
 _WIDTH, _HEIGHT, _MARGIN, _LABELS = 595, 842, 56, 68
