@@ -105,7 +105,7 @@ def cost(sizes: tuple[int, ...]) -> None:
     for size in sizes:
         made = SyntheticLife(words).memories(size + _NEW_MEMORIES)
         with _empty_vault() as vault, TemporaryDirectory() as inbox:
-            seconds = []
+            seconds: list[str] = []
             for count in (size, _NEW_MEMORIES):
                 write_lines(file := Path(inbox) / f"{len(seconds)}.jsonl", islice(made, count))
                 import_whole(vault, file, vectors=False)

@@ -12,7 +12,7 @@ SAID = [
     "The cottage on Skye has a stove and two bedrooms, and the owner leaves the key in the shed.",
     "Then we should pack boots and raincoats, because the weather on Skye changes every hour.",
     "The walking guide recommends the northern ridge first, while our legs are still fresh.",
-    "Good idea. We can buy food for the holiday at the harbour while we wait for the ferry to come.",
+    "Good idea. We can buy food for the holiday at the harbour while we wait for the ferry.",
     "The ferry is booked now, for Friday morning, and the cottage is paid for the whole week too.",
     "Wonderful. A walking holiday on Skye is just what we both need after such a long wet winter.",
 ]

@@ -71,6 +71,17 @@ def test_a_rejection_can_be_taken_back(earlier, data):
         assert beliefs(vault) == before
 
 
+def test_a_confirmation_stays_with_the_present_when_the_past_is_filled_in(vault):
+    learn(vault, note(0, "I live in Leeds."))
+    vault.facts.confirm(fact_of(vault, "Leeds").id)
+    learn(vault, note(50, "I moved to Porto."), note(90, "I moved to Leeds."))
+    assert [(fact.value, fact.status, fact.verdict) for fact in vault.facts.all()] == [
+        ("Leeds", "superseded", None),
+        ("Porto", "superseded", None),
+        ("Leeds", "current", "confirmed"),
+    ]
+
+
 def test_a_contradiction_of_what_was_confirmed_is_a_conflict_until_it_is_settled(vault):
     learn(vault, note(0, "I live in Leeds."))
     vault.facts.confirm(fact_of(vault, "Leeds").id)

@@ -142,7 +142,7 @@ def _give_as_past(sql: Sql, fact: Fact, value: str) -> Fact:
     # A value that held before this spell began is not this correction's to end.
     if given and (given.status != "current" or given.valid_from != fact.valid_from):
         return given
-    ended = fact.valid_to and datetime.combine(fact.valid_to, time())
+    ended = datetime.combine(fact.valid_to, time()) if fact.valid_to else None
     if begun and fact.valid_to == fact.valid_from:
         ended = begun + timedelta(seconds=1)
     return _give(sql, fact, value, ended, "ends")
@@ -158,9 +158,10 @@ def _vouch(sql: Sql, fact: Fact) -> None:
 
 def _beginning(fact: Fact) -> datetime | None:
     """To the second if a source gives that, so that it keeps its place among that day's claims."""
+    if (day := fact.valid_from) is None:
+        return None
     times = (quote.time for quote in fact.sources if quote.time)
-    day = fact.valid_from
-    return day and next((t for t in times if t.date() == day), datetime.combine(day, time(12)))
+    return next((t for t in times if t.date() == day), datetime.combine(day, time(12)))
 
 
 def _last_said(fact: Fact) -> date:

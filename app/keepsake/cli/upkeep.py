@@ -104,7 +104,7 @@ def upkeep(session: Session, name: str | None, now: datetime | None, as_json: bo
 @click.option("--on/--off", "enabled", default=None)
 @options.as_json
 @pass_session
-def schedule(session: Session, as_json: bool, **given: Any) -> None:
+def schedule(session: Session, /, as_json: bool, **given: Any) -> None:
     """Show or set when the window runs upkeep by itself."""
     upkeep = session.vault.upkeep
     if changed := {name: value for name, value in given.items() if value is not None}:

@@ -131,10 +131,13 @@ def _take_row(stored: dict[int, Standing], spell: Spell) -> tuple[int | None, St
     """The row that already stands for it. A value can have several, as in moving back."""
     sources = {claim.memory for claim in (*spell.claims, *spell.ended_by)}
     same = [fact for fact, s in stored.items() if timeline.key_of(s.value) == spell.key]
+    # A confirmation goes with the claim that carries it, which may have been imported since.
+    vouchers = {claim.vouched for claim in spell.claims if claim.vouched}
+    vouching = [fact for fact in same if stored[fact].confirmed_at in vouchers]
     sharing = [fact for fact in same if not sources.isdisjoint(stored[fact].quotes)]
     waiting = [fact for fact in same if stored[fact].unsupported]
     best = min(
-        sharing or waiting,
+        vouching or sharing or waiting,
         key=lambda fact: (not stored[fact].verdict, stored[fact].unsupported),
         default=None,
     )

@@ -76,8 +76,8 @@ def changes(sql: Sql, most: int = -1, **equal: int | None) -> list[Change]:
         [*given.values(), most],
     )
     return [
-        Change(change, run, datetime.fromisoformat(time), job, *what, bool(undone), m, fact, about)
-        for change, run, time, job, *what, undone, m, fact, about in rows
+        Change(n, run, datetime.fromisoformat(time), job, action, old, new, why, bool(undone), *of)
+        for n, run, time, job, action, old, new, why, undone, *of in rows
     ]
 
 
