@@ -200,5 +200,8 @@ class FakeModels(Models):
     def listener(self, job=None):
         return self.senses["speech"]
 
+    def forget(self):
+        self.language_model.prompts.clear()
+
     def unload(self, *roles):
         self.unloaded.extend(roles)

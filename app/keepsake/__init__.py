@@ -8,7 +8,7 @@ from keepsake.jobs import Job
 from keepsake.records import Answer, Changes, Filter, Hit, Memory
 
 if TYPE_CHECKING:
-    from keepsake.vault import Vault
+    from keepsake.vault import Lock, Vault
 
 __all__ = [
     "Answer",
@@ -18,6 +18,7 @@ __all__ = [
     "Hit",
     "Job",
     "KeepsakeError",
+    "Lock",
     "Memory",
     "Vault",
 ]
@@ -40,8 +41,8 @@ os.environ.setdefault("GOMP_SPINCOUNT", "10000")
 
 def __getattr__(name: str) -> Any:
     # Imported on first use, so that `keepsake --help` does not wait for NumPy and SQLite.
-    if name == "Vault":
-        from keepsake.vault import Vault
+    if name in ("Lock", "Vault"):
+        from keepsake import vault
 
-        return Vault
+        return getattr(vault, name)
     raise AttributeError(f"module 'keepsake' has no attribute {name!r}")

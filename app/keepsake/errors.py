@@ -13,6 +13,10 @@ class VaultError(KeepsakeError):
     """The vault cannot be opened or written."""
 
 
+class Locked(VaultError):
+    """The vault needs its passphrase, or that was not it."""
+
+
 class ModelError(KeepsakeError):
     """A model cannot be downloaded, converted or loaded."""
 

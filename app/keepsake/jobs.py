@@ -30,6 +30,10 @@ class Job:
         if self._on_progress:
             self._on_progress(Progress(step, done, total, unit, seconds_left))
 
+    def without_cancel(self) -> "Job":
+        """For the part of some work that must not be left undone."""
+        return Job(self._on_progress, self._on_notice)
+
     def notice(self, text: str) -> None:
         """Tell the person something that should outlast the progress bar."""
         if self._on_notice:

@@ -17,6 +17,10 @@ def vault_folder(name: str = "vault") -> Path:
     )
 
 
+def chosen_vault(folder: str | Path | None) -> Path:
+    return Path(folder or vault_folder()).expanduser().resolve()
+
+
 def models_folder() -> Path:
     return _from_environment("KEEPSAKE_MODELS") or (
         platformdirs.user_cache_path("keepsake", appauthor=False) / "models"

@@ -35,6 +35,8 @@ Form = Literal["schema", "descriptive"]
 
 ME = "me"
 ASSISTANT = "assistant"
+# Why an import skips a record.
+ERASED = "You erased this memory."
 
 
 @dataclass(frozen=True, slots=True)
@@ -314,6 +316,8 @@ class Conversation:
     id: str
     title: str
     updated: datetime
+    # It is held by this process alone, and nothing of it reaches the vault.
+    off_the_record: bool = False
 
 
 @dataclass(frozen=True, slots=True)
@@ -327,6 +331,8 @@ class Turn:
     id: int = 0
     # 1 for approval, -1 for a rebuttal, 0 for neither.
     feedback: int = 0
+    # The reply drew on something that has been erased, and is gone too.
+    erased: bool = False
 
 
 @dataclass(frozen=True, slots=True)
@@ -422,6 +428,77 @@ class Schedule:
 
 
 @dataclass(frozen=True, slots=True)
+class Tally:
+    """How much an erasure takes."""
+
+    memories: int = 0
+    # Stored questions that were answered from those memories, and replies that drew on them.
+    questions: int = 0
+    answers: int = 0
+    facts: int = 0
+    summaries: int = 0
+    # Other places that hold the matching text, such as a memory's earlier versions.
+    traces: int = 0
+
+    def __str__(self) -> str:
+        singular = {"memories": "memory", "summaries": "summary"}
+        parts = [
+            f"{count:,} {name if count != 1 else singular.get(name, name[:-1])}"
+            for name, count in asdict(self).items()
+            if count or name == "memories"
+        ]
+        return " and ".join(filter(None, (", ".join(parts[:-1]), parts[-1])))
+
+
+@dataclass(frozen=True, slots=True)
+class Erasure:
+    """A preview. Nothing is erased until it is handed to `vault.erasures.erase`."""
+
+    # Ids, oldest first.
+    memories: tuple[str, ...]
+    questions: tuple[str, ...]
+    # These stay, although they hold the same words.
+    similar: tuple[str, ...]
+    tally: Tally
+    matching: str | None = None
+    inside_words: bool = False
+    source: str | None = None
+
+    def __bool__(self) -> bool:
+        return bool(self.memories or self.tally.traces or self.source)
+
+    def as_json(self) -> dict[str, Any]:
+        ids = {"ids": [*self.memories, *self.questions], "similar": list(self.similar)}
+        return {"erased": False} | asdict(self.tally) | ids
+
+
+@dataclass(frozen=True, slots=True)
+class Receipt:
+    """Proof of an erasure. It holds none of the content, nor what it was chosen by."""
+
+    # Its place in the history's chain.
+    id: int
+    time: datetime
+    erased: Tally
+    # False while some of the bytes may still lie in the vault's files.
+    finished: bool
+
+    @property
+    def note(self) -> str:
+        done = (
+            "Nothing of it is left in the vault."
+            if self.finished
+            else "It can no longer be found, but a full disk or another program kept its bytes "
+            "from being overwritten. That is done when the vault is next opened."
+        )
+        return f"{done} Your original files, and backups and exports kept elsewhere, are untouched."
+
+    def as_json(self) -> dict[str, Any]:
+        receipt = {"erased": True, "receipt": self.id, "time": self.time.isoformat()}
+        return receipt | asdict(self.erased) | {"finished": self.finished, "note": self.note}
+
+
+@dataclass(frozen=True, slots=True)
 class AuditSummary:
     """How much an exported audit holds, and how it was chosen."""
 
@@ -473,6 +550,11 @@ class ImportReport:
     skipped: tuple[Problem, ...] = ()
     errors: tuple[Problem, ...] = ()
     cancelled: bool = False
+
+    @property
+    def erased(self) -> int:
+        """How many of the skipped records the person had erased."""
+        return sum(problem.cause == ERASED for problem in self.skipped)
 
     def as_json(self) -> dict[str, Any]:
         return {

@@ -15,8 +15,10 @@ from keepsake.api.chats import Chats
 from keepsake.api.core import Core
 from keepsake.api.embedders import Embedders
 from keepsake.api.enrichment import Enrichment
+from keepsake.api.erasures import Erasures
 from keepsake.api.facts import Facts
 from keepsake.api.forms import Forms
+from keepsake.api.lock import Lock
 from keepsake.api.me import Me
 from keepsake.api.memories import Memories
 from keepsake.api.originals import Originals
@@ -48,6 +50,8 @@ from keepsake.store import files, memories
 from keepsake.store.database import Database
 from keepsake.store.media import Scope
 
+__all__ = ["Lock", "Vault"]
+
 
 class Vault:
     """One person's memories. Any thread may call it, and several processes may open it."""
@@ -59,7 +63,7 @@ class Vault:
         passphrase: str | None = None,
         models: Models | None = None,
     ) -> None:
-        self.folder = Path(folder or paths.vault_folder()).expanduser().resolve()
+        self.folder = paths.chosen_vault(folder)
         self.models = models or Models()
         self._owns_models = models is None
         self._database = Database(self.folder, passphrase or os.environ.get("KEEPSAKE_PASSPHRASE"))
@@ -75,11 +79,14 @@ class Vault:
         self.facts = Facts(self._core)
         self.upkeep = Upkeep(self._core)
         self.audit = Audit(self._core)
+        self.erasures = Erasures(self._core)
+        self.lock = Lock(self.folder)
         self.topics = Topics(self._database)
         self.embedders = Embedders(self._core)
         self.me = Me(self._database)
         self.settings = Settings(self._database)
         self.sample_questions = sample_life.questions(self._database)
+        self.erasures.finish()
 
     @classmethod
     def demo(cls, folder: str | Path | None = None, *, models: Models | None = None) -> Self:
@@ -103,6 +110,7 @@ class Vault:
         *,
         defer: Iterable[str] = (),
         date_order: DateOrder | None = None,
+        erased_too: bool = False,
         job: Job | None = None,
     ) -> ImportReport:
         job = job or Job()
@@ -112,7 +120,7 @@ class Vault:
         if date_order and date_order not in get_args(DateOrder):
             raise KeepsakeError(f"The date order is {' or '.join(get_args(DateOrder))}.")
         roots = writing.resolved(paths)
-        report = Importer(self._database, job, date_order).run(roots)
+        report = Importer(self._database, job, date_order, erased_too=erased_too).run(roots)
         scope = Scope([s for s in STAGES if s not in deferred], [*map(files.name, roots)])
         try:
             job.raise_if_cancelled()

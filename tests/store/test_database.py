@@ -8,13 +8,10 @@ import pytest
 
 from keepsake import Vault
 from keepsake.errors import VaultError
-from keepsake.store import history, memories
+from keepsake.store import history
 from keepsake.store.database import Database
 from keepsake.store.schema import FORMAT_VERSION, migrations
-
-
-def contents(folder):
-    return {path: path.read_bytes() for path in folder.rglob("*") if path.is_file()}
+from tests.disk import contents
 
 
 def test_the_format_version_is_that_of_the_last_migration(vault):
@@ -48,35 +45,6 @@ def test_every_file_is_private(vault, jsonl):
     paths = [vault.folder, *vault.folder.rglob("*")]
     assert any(path.name == "chroma.sqlite3" for path in paths)
     assert [path for path in paths if stat.S_IMODE(path.stat().st_mode) & 0o077] == []
-
-
-def test_a_locked_vault_needs_its_passphrase_and_shows_no_text(tmp_path, jsonl, vault):
-    folder, passphrase = tmp_path / "locked", 'it\'s ä "secret"'
-    with Vault(folder, passphrase=passphrase, models=vault.models) as locked:
-        locked.import_paths(jsonl("The safe is behind the xylophone."))
-        assert not any(b"xylophon" in data for data in contents(folder).values())
-    assert not (folder / "index").exists()
-    with pytest.raises(VaultError, match="is locked"):
-        Vault(folder)
-    with pytest.raises(VaultError, match="does not open"):
-        Vault(folder, passphrase="guess")
-    with Vault(folder, passphrase=passphrase, models=vault.models) as locked:
-        assert "safe" in locked.search("xylophone")[0].passage
-
-
-def test_deleting_a_row_takes_all_that_is_derived_from_it(vault, jsonl):
-    vault.import_paths(jsonl("My alias is Quixotzar.", "Something else."))
-    secret = vault.search("Quixotzar")[0].memory
-    vault.memories.edit(secret.id, text="My alias is Quixotzar the second.", tags=["quixotzar"])
-    vault.models.language_model.enqueue("You are Quixotzar.")
-    assert vault.chats.send(vault.chats.start().id, "What is my alias?").citations
-    vault.index()
-    with vault._database.write() as sql:
-        sql.execute("DELETE FROM memories WHERE number = ?", [memories.number_of(sql, secret.id)])
-        assert history.is_intact(sql)
-    assert len(vault.import_paths(jsonl("My alias is Quixotzar.")).skipped) == 1
-    vault.close()
-    assert not any(b"quixotz" in data.lower() for data in contents(vault.folder).values())
 
 
 @pytest.mark.parametrize(

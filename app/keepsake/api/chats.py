@@ -7,19 +7,18 @@ from dataclasses import replace
 from datetime import datetime
 from pathlib import Path
 
-from keepsake.api import attaching, feedback
+from keepsake.api import attaching, feedback, unrecorded
 from keepsake.api.core import Core
+from keepsake.api.unrecorded import Unrecorded
 from keepsake.chat import conversation, intent
 from keepsake.chat.answering import Answerer
 from keepsake.chat.request import Request
-from keepsake.errors import Cancelled
+from keepsake.errors import Cancelled, KeepsakeError
 from keepsake.ingest import writing
 from keepsake.jobs import Job
 from keepsake.knowledge import sentences
 from keepsake.records import Answer, Changes, Conversation, Record, Turn
 from keepsake.store import conversations, memories
-
-_TURNS_RECALLED = 8
 
 
 class Chats:
@@ -27,15 +26,22 @@ class Chats:
         self._core = core
         self._database = core.database
         self._answerer = answerer
+        self._unrecorded = Unrecorded(core, answerer)
 
-    def start(self) -> Conversation:
-        return Conversation(secrets.token_hex(8), "New chat", datetime.now().astimezone())
+    def start(self, *, off_the_record: bool = False) -> Conversation:
+        prefix, title = (
+            (unrecorded.PREFIX, "Off the record") if off_the_record else ("", "New chat")
+        )
+        now = datetime.now().astimezone()
+        return Conversation(prefix + secrets.token_hex(8), title, now, off_the_record)
 
     def all(self) -> list[Conversation]:
         with self._database.read() as sql:
             return conversations.latest_first(sql)
 
     def turns(self, conversation_id: str) -> list[Turn]:
+        if conversation_id in self._unrecorded:
+            return self._unrecorded.turns(conversation_id)
         with self._database.read() as sql:
             return conversations.turns(sql, conversation_id)
 
@@ -49,6 +55,12 @@ class Chats:
         job: Job | None = None,
     ) -> Answer:
         job, paths = job or Job(), writing.resolved(attachments)
+        if conversation_id in self._unrecorded:
+            if paths:
+                raise KeepsakeError(
+                    "Files would be imported, so they cannot be sent off the record."
+                )
+            return self._unrecorded.send(conversation_id, message, on_text, job)
         # Files sent without a word are a turn too, which states nothing itself.
         is_wordless = bool(paths) and not message.strip()
         message = ", ".join(path.name for path in paths) if is_wordless else message
@@ -56,11 +68,13 @@ class Chats:
         noise = "attachment" if is_wordless else intent.noise(message)
         attached = attaching.take_in(self._core, paths, None if noise else message, job)
         now = datetime.now().astimezone()
-        record = Record(message, "message", time=now, thread=f"Keepsake chat {conversation_id}")
-        title = conversation.summary(message, 60)
+        record = Record(
+            message, "message", time=now, thread=conversations.thread_of(conversation_id)
+        )
+        title = conversation.title(message)
         # The message is stored first, so that it is kept whatever becomes of the reply.
         with self._database.write() as sql:
-            earlier = conversations.turns(sql, conversation_id, last=_TURNS_RECALLED)
+            earlier = conversations.turns(sql, conversation_id, last=conversation.TURNS_RECALLED)
             if earlier and _went_unanswered(earlier[-1], message):
                 turn = earlier.pop().id
                 number = conversations.message_of(sql, turn)
@@ -102,6 +116,9 @@ class Chats:
             conversations.rename(sql, conversation_id, writing.checked_text(title).strip())
 
     def delete(self, conversation_id: str) -> Changes:
+        if conversation_id in self._unrecorded:
+            self._unrecorded.end(conversation_id)
+            return Changes()
         with self._database.write() as sql:
             updates = [(n, {"trashed": True}) for n in conversations.delete(sql, conversation_id)]
             return writing.apply(sql, updates, "trash", "Moved the chat's messages to the trash")

@@ -35,6 +35,8 @@ EMBEDDER_SETTING = "embedder"
 _LARGEST_BACKLOG = 256
 # Offline, every search would otherwise wait for the download to fail.
 _RETRY_SECONDS = 60
+# How soon an erasure by another process is noticed.
+_KEEPER_SECONDS = 1
 
 
 class Core:
@@ -136,12 +138,16 @@ class Core:
             return memories.by_id(sql, ids)
 
     def keep_index(self) -> None:
-        def catch_up() -> None:
-            with suppress(KeepsakeError):  # Exact search serves, and the next write reports it.
-                self.chroma.catch_up(self._keeping)
+        def keep() -> None:
+            is_first = True
+            while is_first or not self._keeping.wait(_KEEPER_SECONDS):
+                with suppress(KeepsakeError):  # Exact search serves, and the next write reports it.
+                    if is_first or self.chroma.is_outdated():
+                        self.chroma.catch_up(self._keeping)
+                is_first = False
 
         if not self._keeper:
-            self._keeper = threading.Thread(target=catch_up, name="index", daemon=True)
+            self._keeper = threading.Thread(target=keep, name="index", daemon=True)
             self._keeper.start()
 
     def close(self) -> None:

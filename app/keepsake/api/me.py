@@ -5,10 +5,8 @@ from collections.abc import Iterable
 from keepsake.ingest import own_names, writing
 from keepsake.metabolism import triage
 from keepsake.records import Identity
-from keepsake.store import meta, people
+from keepsake.store import people
 from keepsake.store.database import Database
-
-_OFFERED = "me.offered"
 
 
 class Me:
@@ -25,7 +23,7 @@ class Me:
         with self._database.write() as sql:
             people.set_own_names(sql, list(dict.fromkeys(filter(None, stripped))))
             triage.look_again(sql)
-            meta.set_setting(sql, _OFFERED, sorted({*offered, *meta.setting(sql, _OFFERED, [])}))
+            people.set_offered_names(sql, [*offered, *people.offered_names(sql)])
 
     def candidates(self) -> list[Identity]:
         with self._database.read() as sql:
@@ -33,7 +31,7 @@ class Me:
 
     def should_ask(self) -> bool:
         with self._database.read() as sql:
-            offered = meta.setting(sql, _OFFERED, [])
+            offered = people.offered_names(sql)
         candidates = self.candidates()
         new = [one for one in candidates if not one.is_me and one.name not in offered]
         # In a chat between two, neither is likelier, and the person still has to be asked.

@@ -53,9 +53,9 @@ class Answerer:
         kind = intent.classify(request.message)
         if direct := self._direct.reply(request, kind):
             on_text(direct.text)
-            return direct, []
+            return direct, list(direct.to_forget)
         # Outside a conversation nothing is stored, so a few words can only be something to look up.
-        if kind == "small talk" or (kind == "statement" and request.stored_as):
+        if kind == "small talk" or (kind == "statement" and request.in_conversation):
             return self._converse(request, on_text), []
         leading_up = conversation.leading_up_to(request.message, request.earlier)
         topic = " ".join([request.message, *(turn.answer.question for turn in leading_up[::-1])])

@@ -6,6 +6,8 @@ from collections.abc import Sequence
 from keepsake.chat import intent
 from keepsake.records import Turn
 
+TURNS_RECALLED = 8
+
 
 def leading_up_to(message: str, earlier: Sequence[Turn]) -> list[Turn]:
     """The turns that a follow-up depends on, back to the last one that stood alone."""
@@ -30,6 +32,10 @@ def question_answered(message: str, earlier: Sequence[Turn]) -> str | None:
     position = max(n for n, turn in enumerate(earlier) if turn.answer.question == latest)
     chain = [turn.answer.question for turn in leading_up_to(latest, earlier[:position])]
     return summary(" ".join([*chain[:1], latest]), 120)
+
+
+def title(opening: str) -> str:
+    return summary(opening, 60)
 
 
 def summary(text: str, length: int) -> str:

@@ -118,13 +118,14 @@ def _fixed_reply(request: Request, kind: intent.Intent) -> str | None:
     if intent.asks_the_date(message):
         weekday = WEEKDAY_NAMES[request.today.weekday()]
         return f"Today is {weekday}, {describe_day(request.today)}."
-    if request.stored_as and sentences.is_instruction(message):
-        return prompt.WILL_DO
-    if request.earlier and kind == "small talk" and intent.is_rebuttal(message):
-        return prompt.SORRY
-    if request.stored_as and kind == "statement" and intent.is_plain_fact(message):
-        return prompt.REMEMBERED
-    return None
+    promise = None
+    if request.in_conversation and sentences.is_instruction(message):
+        promise = prompt.WILL_DO
+    elif request.earlier and kind == "small talk" and intent.is_rebuttal(message):
+        promise = prompt.SORRY
+    elif request.in_conversation and kind == "statement" and intent.is_plain_fact(message):
+        promise = prompt.REMEMBERED
+    return prompt.NOT_KEPT if promise and request.off_the_record else promise
 
 
 def _entire(memory: Memory) -> Hit:

@@ -10,6 +10,7 @@ from keepsake.records import Hit, Turn
 NOT_FOUND = "I can't find that in your memories."
 REMEMBERED = "Got it, I'll remember that."
 WILL_DO = "I will. You can take that back under About me."
+NOT_KEPT = "Understood. This chat is off the record, so I won't remember that."
 NO_GROUNDS = "That didn't come from your memories."
 SORRY = (
     "Sorry about that. I'll trust that source less. Tell me what is right and I'll remember it, "

@@ -20,10 +20,15 @@ class Request:
     # In a conversation: the turns before this one, and the id this message was stored under.
     earlier: Sequence[Turn] = ()
     stored_as: str | None = None
+    off_the_record: bool = False
     # The passages of the files that came with the message, best first.
     attached: Sequence[Hit] = ()
     # The message is only their names.
     is_wordless: bool = False
+
+    @property
+    def in_conversation(self) -> bool:
+        return self.off_the_record or self.stored_as is not None
 
 
 class Library(Protocol):

@@ -7,7 +7,18 @@ from typing import Any
 
 import click
 
-from keepsake.cli import asking, audit, chatting, importing, memories, setup, topics, upkeep
+from keepsake.cli import (
+    asking,
+    audit,
+    chatting,
+    erasing,
+    importing,
+    locking,
+    memories,
+    setup,
+    topics,
+    upkeep,
+)
 from keepsake.cli.session import Session
 from keepsake.cli.terminal import warn
 from keepsake.errors import KeepsakeError
@@ -46,7 +57,18 @@ def keepsake(context: click.Context, folder: Path | None) -> None:
         chatting.open_window_or_chat(context.obj)
 
 
-for module in (importing, memories, asking, chatting, topics, upkeep, audit, setup):
+for module in (
+    importing,
+    memories,
+    asking,
+    chatting,
+    topics,
+    upkeep,
+    audit,
+    erasing,
+    locking,
+    setup,
+):
     for command in module.COMMANDS:
         keepsake.add_command(command)
 

@@ -10,7 +10,7 @@ from typing import IO
 
 import click
 
-from keepsake.cli import options
+from keepsake.cli import erasing, options
 from keepsake.cli.session import Session, pass_session
 from keepsake.cli.terminal import say, say_hit, say_json, warn
 from keepsake.errors import Cancelled
@@ -127,14 +127,11 @@ def show_reply(session: Session, reply: Callable[..., Answer], as_json: bool) ->
     say(("" if streamed else answer.text) + (" [stopped]" if answer.stopped else ""))
     for number, hit in enumerate(answer.citations, 1):
         say_hit(hit, label=f"[{number}] ", lines=9)
-    for hit in answer.to_forget:
-        say_hit(hit, lines=1)
-    if (
-        answer.to_forget
-        and sys.stdin.isatty()
-        and click.confirm("Move them to the trash?", err=True)
-    ):
-        session.vault.memories.trash(hit.memory.id for hit in answer.to_forget)
+    if answer.to_forget:
+        erasure = session.vault.erasures.preview(hit.memory.id for hit in answer.to_forget)
+        erasing.show(session, erasure)
+        if sys.stdin.isatty() and click.confirm("Erase it, for good?", err=True):
+            erasing.carry_out(session, erasure)
     return answer
 
 

@@ -19,11 +19,14 @@ _ATTACH = "/attach "
 
 @click.command()
 @click.option("--continue", "resume", is_flag=True, help="Go on with the latest conversation.")
+@click.option("--off-the-record", is_flag=True, help="Keep nothing of this conversation.")
 @options.as_json
 @pass_session
-def chat(session: Session, resume: bool, as_json: bool) -> None:
+def chat(session: Session, resume: bool, off_the_record: bool, as_json: bool) -> None:
     """Chat in the terminal. What you say is remembered."""
-    _chat(session, resume, as_json)
+    if resume and off_the_record:
+        raise click.UsageError("A stored conversation cannot go on off the record.")
+    _chat(session, resume, as_json, off_the_record)
 
 
 @click.command()
@@ -65,9 +68,13 @@ def _has_display() -> bool:
     return bool(os.environ.get("DISPLAY") or os.environ.get("WAYLAND_DISPLAY"))
 
 
-def _chat(session: Session, resume: bool = False, as_json: bool = False) -> None:
+def _chat(
+    session: Session, resume: bool = False, as_json: bool = False, off_the_record: bool = False
+) -> None:
     chats = session.vault.chats
-    conversation = next(iter(chats.all() if resume else ()), None) or chats.start()
+    conversation = next(iter(chats.all() if resume else ()), None) or chats.start(
+        off_the_record=off_the_record
+    )
     if not as_json:
         for turn in chats.turns(conversation.id)[-3:]:
             say(f"> {turn.answer.question}\n{turn.answer.text}\n", dim=True)

@@ -37,6 +37,7 @@ def _stages(text: str) -> list[str]:
     type=click.Choice(get_args(DateOrder)),
     help="How to read 3/4/21 in a file that does not itself tell.",
 )
+@click.option("--erased-too", is_flag=True, help="Bring back what you have erased.")
 @options.as_json
 @pass_session
 def import_(
@@ -44,13 +45,16 @@ def import_(
     paths: tuple[Path, ...],
     defer: tuple[list[str], ...],
     dates: DateOrder | None,
+    erased_too: bool,
     as_json: bool,
 ) -> None:
     """Import files and folders. Run it again to resume, or to pick up changes."""
     vault = session.vault
     with session.job() as job:
         deferred = [stage for group in defer for stage in group]
-        report = vault.import_paths(paths, defer=deferred, date_order=dates, job=job)
+        report = vault.import_paths(
+            paths, defer=deferred, date_order=dates, erased_too=erased_too, job=job
+        )
     _show(report, as_json)
     if report.cancelled:
         warn("Stopped. What was read is kept; run the same command to resume.")
@@ -173,12 +177,13 @@ def _summary(report: ImportReport) -> str:
     counts = {
         "updated": report.updated,
         "unchanged": report.unchanged,
-        "skipped": len(report.skipped),
+        "left out as you erased them": report.erased,
+        "skipped": len(report.skipped) - report.erased,
         "failed": len(report.errors),
     }
     parts = [f"Added {counted(report.added, 'memory', 'memories')}"]
     parts += [f"{count:,} {label}" for label, count in counts.items() if count]
-    unexplained = report.skipped or len(report.errors) > _ERRORS_SHOWN
+    unexplained = counts["skipped"] or len(report.errors) > _ERRORS_SHOWN
     return ", ".join(parts) + (". `keepsake sources` says why." if unexplained else ".")
 
 

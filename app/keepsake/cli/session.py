@@ -1,6 +1,8 @@
 """What every command works with: the vault, opened on first use, and a job that shows progress."""
 
+import os
 import signal
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -9,10 +11,11 @@ from typing import TYPE_CHECKING
 import click
 
 from keepsake.cli.terminal import ProgressLine
+from keepsake.errors import Locked
 from keepsake.jobs import Job
 
 if TYPE_CHECKING:
-    from keepsake.vault import Vault
+    from keepsake.vault import Lock, Vault
 
 
 class Session:
@@ -27,8 +30,19 @@ class Session:
         if self._vault is None:
             from keepsake.vault import Vault
 
-            self._vault = Vault.demo(self._folder) if self.demo else Vault(self._folder)
+            try:
+                self._vault = Vault.demo(self._folder) if self.demo else Vault(self._folder)
+            except Locked:
+                if self.demo or os.environ.get("KEEPSAKE_PASSPHRASE") or not sys.stdin.isatty():
+                    raise
+                self._vault = Vault(self._folder, passphrase=ask_passphrase())
         return self._vault
+
+    @property
+    def lock(self) -> "Lock":
+        from keepsake.vault import Lock
+
+        return Lock(self._folder)
 
     @contextmanager
     def job(self) -> Iterator[Job]:
@@ -49,6 +63,11 @@ class Session:
     def close(self) -> None:
         if self._vault:
             self._vault.close()
+
+
+def ask_passphrase(is_new: bool = False) -> str:
+    question = "New passphrase" if is_new else "Passphrase"
+    return str(click.prompt(question, hide_input=True, confirmation_prompt=is_new, err=True))
 
 
 pass_session = click.make_pass_decorator(Session)

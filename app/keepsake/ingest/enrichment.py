@@ -72,7 +72,8 @@ class Enricher:
 
     def _attempt(self, task: Task) -> None:
         with self._database.write() as sql:
-            memory = memories.get(sql, task.memory)
+            if not (memory := memories.by_number(sql, [task.memory]).get(task.memory)):
+                return  # It was erased while the model loaded.
             fingerprint, content = media.kept(sql, task.memory)
             media.note_attempts(sql, task, task.attempts + 1, task.draft)
         if task.attempts >= _MOST_ATTEMPTS:

@@ -33,7 +33,7 @@ class KeyMaker:
         self._repeats_in_file.clear()
 
     def key(self, record: Record) -> Key:
-        content = self._hash(record.author, _moment(record), record.text)
+        content = content_of(self._hash, record)
         if record.fingerprint:
             told = self._hash(content.hex(), record.place, *record.entities)
             return Key(self._hash("fingerprint", record.fingerprint), told)
@@ -54,7 +54,11 @@ class KeyMaker:
         return self._repeats_in_file[value] - 1
 
 
-def _moment(record: Record) -> str | None:
+def content_of(hasher: Hasher, record: Record | Memory) -> bytes:
+    return hasher(record.author, _moment(record), record.text)
+
+
+def _moment(record: Record | Memory) -> str | None:
     """The same whatever zone it is written in. A file's own time changes when it is copied."""
     if record.time is None or record.time_origin == "file":
         return None

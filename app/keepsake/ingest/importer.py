@@ -8,13 +8,14 @@ from pathlib import Path
 
 from keepsake import sources
 from keepsake.errors import Cancelled
+from keepsake.ingest import tombstones
 from keepsake.ingest.identity import Key, KeyMaker
 from keepsake.ingest.merging import Merger
 from keepsake.jobs import Job
-from keepsake.records import PICTURES, STAGES, DateOrder, ImportReport, Problem, Record
+from keepsake.records import ERASED, PICTURES, STAGES, DateOrder, ImportReport, Problem, Record
 from keepsake.sources import Entry
 from keepsake.store import files, history, media, meta
-from keepsake.store.database import Database
+from keepsake.store.database import Database, Sql
 from keepsake.store.media import Scope
 
 # A batch is large enough to spread the cost of a commit, and small enough not to block others.
@@ -42,16 +43,20 @@ class Importer:
         job: Job,
         date_order: DateOrder | None = None,
         reread: bool = False,
+        erased_too: bool = False,
     ) -> None:
         self._database = database
         self._job = job
         self._date_order = date_order
-        self._reread = reread or date_order is not None
+        self._reread = reread or erased_too or date_order is not None
+        self._erased_too = erased_too
         with database.read() as sql:
             self._keys = KeyMaker(meta.Hasher(sql))
         self._merger = Merger()
         self._problems: list[Problem] = []
         self._problems_stored = 0
+        # Of files that are wholly erased, which are reported but not noted in the vault.
+        self._unnoted: list[Problem] = []
         self._bytes_done = self._bytes_total = 0
         self._chosen: list[str] = []
         self._start_batch()
@@ -80,7 +85,7 @@ class Importer:
                     if path.exists() and not (self._date_order and files.is_part(sql, name))
                 }
                 for root in listed:
-                    files.note_source(sql, root, finished=False)
+                    _note_source(sql, root, finished=False)
             for root, entries in found.items():
                 self._import_source(root, entries, root in listed)
         except Cancelled:
@@ -90,7 +95,7 @@ class Importer:
             self._merger.added,
             self._merger.updated,
             self._merger.unchanged,
-            skipped=tuple(problem for problem in self._problems if problem.skipped),
+            skipped=(*(problem for problem in self._problems if problem.skipped), *self._unnoted),
             errors=tuple(problem for problem in self._problems if not problem.skipped),
             cancelled=cancelled,
         )
@@ -115,13 +120,15 @@ class Importer:
             if isinstance(entry, Problem):
                 self._note(entry)
             elif not self._import_file(entry):
-                self._problems += skipped[files.name(entry.path)]
+                again = skipped[files.name(entry.path)]
+                self._problems += again
+                self._merger.unchanged -= sum(problem.cause == ERASED for problem in again)
         self._commit()
         counts = {"added": self._merger.added - added, "updated": self._merger.updated - updated}
         with self._database.write() as sql:
             media.note_back(sql, Scope(STAGES, paths=[root]))
             if is_listed:
-                files.note_source(sql, root, finished=True)
+                _note_source(sql, root, finished=True)
             if any(counts.values()):
                 history.append(sql, "import", "import", after=counts)
 
@@ -190,11 +197,25 @@ class Importer:
         with self._database.write() as sql:
             for part in self._batch:
                 if part.records_so_far:
-                    file = files.file_id(sql, part.path)
-                    self._problems += self._merger.merge(sql, part.records, part.path, file)
-                    files.note_read(sql, file, part.records_so_far, part.stamp)
-                    if self._date_order:
-                        files.note_date_order(sql, file, self._date_order)
+                    self._store(sql, part)
             files.add_problems(sql, self._problems[self._problems_stored :])
         self._problems_stored = len(self._problems)
         self._start_batch()
+
+    def _store(self, sql: Sql, part: _File) -> None:
+        kept = tombstones.sift(sql, part.records, part.path, self._erased_too)
+        erased = [Problem(part.path, ERASED, skipped=True)] * (len(part.records) - len(kept))
+        if not kept and not files.is_known(sql, part.path):
+            self._unnoted += erased
+            return
+        self._problems += erased
+        file = files.file_id(sql, part.path)
+        self._merger.merge(sql, kept, part.path, file)
+        files.note_read(sql, file, part.records_so_far, part.stamp)
+        if self._date_order:
+            files.note_date_order(sql, file, self._date_order)
+
+
+def _note_source(sql: Sql, path: str, finished: bool) -> None:
+    if not tombstones.covers_file(sql, path):
+        files.note_source(sql, path, finished=finished)

@@ -9,7 +9,7 @@ from keepsake import sources
 from keepsake.ingest import stages, writing
 from keepsake.ingest.analysis import analyse
 from keepsake.ingest.identity import Key, is_new_version, replaces_file
-from keepsake.records import Memory, Problem, Record
+from keepsake.records import Memory, Record
 from keepsake.store import files, media, memories
 from keepsake.store.database import Sql
 
@@ -31,13 +31,10 @@ class Merger:
         # Notes that were met again under another name, with the file they were met in.
         self._copies: dict[int, int] = {}
 
-    def merge(
-        self, sql: Sql, records: Sequence[tuple[Record, Key]], path: str, file: int
-    ) -> list[Problem]:
+    def merge(self, sql: Sql, records: Sequence[tuple[Record, Key]], path: str, file: int) -> None:
         seen = files.versions_seen(sql, {key.identity for _, key in records})
         new: dict[tuple[bytes, bytes], Record] = {}
         known: list[int] = []
-        erased: list[Problem] = []
         # A second telling within the batch waits until the first is stored.
         retold: list[tuple[Record, Key]] = []
         fingerprinted: set[bytes] = set()
@@ -48,8 +45,6 @@ class Merger:
                 self.unchanged += 1
                 if record.whole_file:
                     self._copies[number] = file
-            elif key.content in versions or (record.fingerprint and None in versions.values()):
-                erased.append(Problem(path, "You erased this memory.", skipped=True))
             elif key[:2] in new:
                 self.unchanged += 1
             elif key.identity in fingerprinted:
@@ -73,7 +68,8 @@ class Merger:
             for old_path, moved in files.other_files_of(sql, known, file).items():
                 if not sources.exists(Path(old_path)):
                     files.move(sql, moved, file)
-        return erased + (self.merge(sql, retold, path, file) if retold else [])
+        if retold:
+            self.merge(sql, retold, path, file)
 
     def _earlier_version(
         self,

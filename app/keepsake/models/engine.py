@@ -60,13 +60,17 @@ class Engine:
             llama.llama_batch_ext_set_pos(self._batch, index, llama.llama_pos(position))
         llama.llama_batch_ext_set_output_logits(self._batch, len(batch) - 1, finishes)
         if llama.llama_process(self._context, llama.LLAMA_PROCESS_TYPE_DECODE, self._batch):
-            self._forget()
+            self.forget()
             raise ModelError(f"The chat model failed ({take_errors()}).")
         self._cached += batch
         if not finishes:
             return None
         logits = llama.llama_get_logits_ith(self._context, -1)
         return np.ctypeslib.as_array(logits, (self._vocabulary_size,)).copy()
+
+    def forget(self) -> None:
+        llama.llama_memory_clear(self._memory, True)
+        self._cached.clear()
 
     def close(self) -> None:
         self._resources.close()
@@ -80,12 +84,8 @@ class Engine:
             del self._cached[shared:]
             # A recurrent model cannot go back part of the way.
             if not llama.llama_memory_seq_rm(self._memory, _SEQUENCE, shared, -1):
-                self._forget()
+                self.forget()
         return len(self._cached)
-
-    def _forget(self) -> None:
-        llama.llama_memory_clear(self._memory, False)
-        self._cached.clear()
 
 
 def _load_weights(path: Path, gpu_layers: int, job: Job) -> Any:

@@ -3,7 +3,7 @@
 import threading
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor, wait
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -104,6 +104,11 @@ class LanguageModel:
         except Cancelled:
             return Completion(reply.finish(), prompt_tokens, stopped=True)
         return Completion(reply.finish(), prompt_tokens)
+
+    def forget(self) -> None:
+        """Overwrites what it has cached of earlier prompts, between two batches."""
+        with suppress(RuntimeError):  # It has been closed meanwhile.
+            self._owner.submit(self._engine.forget).result()
 
     def close(self) -> None:
         """Stop any reply and free the weights."""

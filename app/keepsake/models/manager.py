@@ -154,6 +154,11 @@ class Models:
         job = job or Job()
         return self._listener.get(lambda: Listener(*self._begin_load("speech", job)), job)
 
+    def forget(self) -> None:
+        """Clears what the chat model holds of the memories that it has read."""
+        if model := self._chat.current():
+            model.forget()
+
     def unload(self, *roles: Role | Stage) -> None:
         """Free their memory, once no caller holds them. They load again when next asked for."""
         for role in roles:

@@ -43,7 +43,8 @@ class Layout:
     """One revision of the vault, never changed once made. Built on an earlier one if given."""
 
     def __init__(self, sql: Sql, earlier: "Layout | None" = None) -> None:
-        self.revision = meta.revision(sql)
+        self.epoch, self.revision = meta.epoch(sql), meta.revision(sql)
+        earlier = earlier if earlier and earlier.epoch == self.epoch else None
         self.memory = np.zeros(memories.last_id(sql, "memories") + 1, _MEMORY)
         self.passage = np.zeros(memories.last_id(sql, "passages") + 1, _PASSAGE)
         self._authors: dict[tuple[str | None, str | None], int] = {(None, None): 0}

@@ -4,6 +4,7 @@ import threading
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from datetime import date
+from functools import lru_cache
 
 import numpy as np
 
@@ -65,8 +66,9 @@ class Recall:
         self._database = database
         self._index = index
         self._rankers = rankers
-        self._exact = ExactIndex()
-        self._router = Router()
+        # By epoch: they catch up with what is added, but not with what vanishes.
+        self._exact = lru_cache(1)(lambda epoch: ExactIndex())
+        self._router = lru_cache(1)(lambda epoch: Router())
         self._layout: Layout | None = None
         self._layout_lock = threading.Lock()
 
@@ -79,7 +81,8 @@ class Recall:
             scores = _first_look(found, rankers)
             if query.reranker and found.by_meaning:
                 scores = rankers["review"].score(reviewed(sql, found, scores, query.reranker))
-            scores += rules.offsets(found, scores) + self._router.favour(sql, found.numbers)
+            router = self._router(found.layout.epoch)
+            scores += rules.offsets(found, scores) + router.favour(sql, found.numbers)
             if query.as_typed:
                 scores = rules.narrowed(found, scores)
             best = vectors.best(scores, query.count)
@@ -104,7 +107,7 @@ class Recall:
         if not query.embedder or not vectors.exist(sql, query.embedder.name):
             return _signals(sql, question, matches, layout, allowed, [], count)
         wordings = Wordings(*query.embedder.embed_queries(question.wordings))
-        route = self._router.route(sql, wordings.overall, _ROUTED)
+        route = self._router(layout.epoch).route(sql, wordings.overall, _ROUTED)
         routed = route.numbers[vectors.among(route.numbers, allowed)][:_ROUTED]
         nearest = self._nearest(sql, wordings.overall, count, allowed[layout.owner])
         by_meaning = [nearest, layout.first_passage[routed]]
@@ -158,14 +161,14 @@ class Recall:
             found, stored = vectors.of(sql, found[vectors.among(found, allowed)])
             if len(found) >= count:
                 return found[vectors.best(stored @ vector, count)]
-        return self._exact.nearest(sql, vector, count, allowed)
+        return self._exact(meta.epoch(sql)).nearest(sql, vector, count, allowed)
 
     def _current_layout(self, sql: Sql) -> Layout:
         """The layout of exactly the snapshot that `sql` reads."""
         with self._layout_lock:
             # A snapshot begins with its first read. Under the lock, none is older than the layout.
-            revision = meta.revision(sql)
-            if self._layout is None or self._layout.revision != revision:
+            now = meta.epoch(sql), meta.revision(sql)
+            if self._layout is None or (self._layout.epoch, self._layout.revision) != now:
                 self._layout = Layout(sql, self._layout)
             return self._layout
 

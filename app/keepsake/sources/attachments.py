@@ -1,5 +1,6 @@
 """Ties what is read from an attachment to the mail or note that held it."""
 
+import re
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import partial
@@ -7,7 +8,7 @@ from hashlib import sha256
 from io import BytesIO
 from pathlib import Path
 
-from keepsake.records import ME, Problem, Record
+from keepsake.records import ME, Memory, Problem, Record
 from keepsake.sources.archives import Allowance, unpacked
 from keepsake.sources.archives.limits import MAX_NESTING
 from keepsake.sources.cleaning import clean_text
@@ -129,12 +130,20 @@ class _Adoption:
 
     def _own_id(self) -> str:
         if not self._id:
-            parent = self._parent
-            parent_id = parent.source_id or _digest(f"{parent.title}\n{parent.text}".encode())
             # Names repeat within a mail, and line ends differ between its exports.
             content_id = _digest(self._content.replace(b"\r", b""))
-            self._id = f"{parent_id}/{content_id}"
+            self._id = f"{parent_id(self._parent)}/{content_id}"
         return self._id
+
+
+def parent_id(parent: Record | Memory) -> str:
+    """What the ids of its attachments start with."""
+    return parent.source_id or _digest(f"{parent.title}\n{parent.text}".encode())
+
+
+def parent_ids(source_id: str) -> list[str]:
+    """Of all that an attachment lies within."""
+    return [source_id[: part.start()] for part in re.finditer("/[0-9a-f]{16}(?=/)", source_id)]
 
 
 def _claims_to_be_me(record: Record) -> bool:

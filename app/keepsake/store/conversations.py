@@ -10,6 +10,10 @@ from keepsake.store import facts, memories, meta
 from keepsake.store.database import Sql
 
 
+def thread_of(conversation: str) -> str:
+    return f"Keepsake chat {conversation}"
+
+
 def latest_first(sql: Sql) -> list[Conversation]:
     rows = sql.execute(
         "SELECT id, title, updated FROM conversations ORDER BY unixepoch(updated, 'subsec') DESC"
@@ -31,9 +35,12 @@ def begin_turn(sql: Sql, conversation: str, title: str, message: int, time: date
 
 
 def finish_turn(sql: Sql, turn: int, answer: Answer, shown: Sequence[Hit]) -> None:
+    drawn_on = {hit.memory.id for hit in (*answer.citations, *shown)}
+    # Something may have been erased while the reply was being written.
+    erased = len(memories.by_id(sql, drawn_on)) < len(drawn_on)
     updated = sql.execute(
-        "UPDATE turns SET reply = ?, abstained = ?, stopped = ? WHERE id = ?",
-        [answer.text, answer.abstained, answer.stopped, turn],
+        "UPDATE turns SET reply = ?, erased = ?, abstained = ?, stopped = ? WHERE id = ?",
+        ["" if erased else answer.text, erased, answer.abstained, answer.stopped, turn],
     )
     if not updated.rowcount:  # The conversation was deleted while the reply was being written.
         return
@@ -52,7 +59,7 @@ def finish_turn(sql: Sql, turn: int, answer: Answer, shown: Sequence[Hit]) -> No
 def turns(sql: Sql, conversation: str, last: int = -1) -> list[Turn]:
     """Oldest first; with `last`, only so many from the end."""
     rows = sql.execute(
-        "SELECT turns.id, turns.time, text, reply, abstained, stopped, feedback FROM turns "
+        "SELECT turns.id, turns.time, text, reply, abstained, stopped, feedback, erased FROM turns "
         "JOIN memories ON number = message WHERE conversation = ? ORDER BY turns.id DESC LIMIT ?",
         [conversation, last],
     ).fetchall()[::-1]
@@ -86,8 +93,9 @@ def turns(sql: Sql, conversation: str, last: int = -1) -> list[Turn]:
             outdated=turn in outdated,
             id=turn,
             feedback=feedback,
+            erased=bool(erased),
         )
-        for turn, time, message, reply, abstained, stopped, feedback in rows
+        for turn, time, message, reply, abstained, stopped, feedback, erased in rows
     ]
 
 

@@ -5,19 +5,24 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-import sqlcipher3
 from filelock import FileLock, Timeout
 from sqlite_utils import Database as Sql
 
 from keepsake.errors import VaultError
 from keepsake.jobs import Job
-from keepsake.store import keys
+from keepsake.store import keys, locking
+from keepsake.store.folder import (
+    BUSY_SECONDS,
+    DATABASE_FILE,
+    connect,
+    explaining_errors,
+    setup_lock,
+)
 from keepsake.store.schema import FORMAT_VERSION, migrations
 
 __all__ = ["Database", "Sql"]
 
-DATABASE_FILE = "keepsake.db"
-_BUSY_SECONDS = 60
+_READER_PATIENCE_SECONDS = 10
 
 
 class Database:
@@ -29,22 +34,12 @@ class Database:
         self._watch_lock = threading.Lock()
         self._idle_readers: list[Sql] = []
         self._closed = False
-        with self._explaining_errors():
-            if not (folder / DATABASE_FILE).exists():
-                self._create(passphrase)
-            self.locked = keys.is_locked(folder)
-            self._key = keys.read_key(folder, passphrase) if self.locked else None
-            self._writer = self._connect()
-            try:
-                self._migrate()
-            except BaseException:
-                self._writer.close()
-                raise
-            self._watcher = self._connect()
+        with explaining_errors(self.folder):
+            self._open(passphrase)
 
     @contextmanager
     def read(self) -> Iterator[Sql]:
-        with self._explaining_errors():
+        with explaining_errors(self.folder):
             try:
                 sql = self._idle_readers.pop()
             except IndexError:
@@ -61,7 +56,7 @@ class Database:
 
     @contextmanager
     def write(self) -> Iterator[Sql]:
-        with self._write_lock, self._explaining_errors():
+        with self._write_lock, explaining_errors(self.folder):
             # A deferred transaction fails without waiting if another process writes meanwhile.
             self._writer.execute("BEGIN IMMEDIATE")
             try:
@@ -76,7 +71,7 @@ class Database:
         lock = FileLock(self.folder / f"{name}.lock", mode=0o600)
         while not lock.is_locked:
             job.raise_if_cancelled()
-            with self._explaining_errors(), suppress(Timeout):
+            with explaining_errors(self.folder), suppress(Timeout):
                 lock.acquire(timeout=0.2)
         try:
             yield
@@ -85,44 +80,63 @@ class Database:
 
     def version(self) -> int:
         """Changes with each commit, by this process or another."""
-        with self._watch_lock, self._explaining_errors():
+        with self._watch_lock, explaining_errors(self.folder):
             return int(self._watcher.execute("PRAGMA data_version").fetchone()[0])
+
+    def compact(self) -> bool:
+        """Rewrites the file and empties its log. False if a reader keeps the old pages in use.
+
+        `secure_delete` is not enough: a page that was split keeps copies of the rows that left it.
+        """
+        with self._write_lock, explaining_errors(self.folder):
+            run = self._writer.execute
+            # The copy would otherwise be held in memory, or in a folder that is not the vault.
+            run("PRAGMA temp_store = FILE")
+            run(f"PRAGMA temp_store_directory = {self._writer.quote(str(self.folder))}")
+            try:
+                run("VACUUM")
+                run(f"PRAGMA busy_timeout = {1000 * _READER_PATIENCE_SECONDS}")
+                return not run("PRAGMA wal_checkpoint(TRUNCATE)").fetchall()[0][0]
+            finally:
+                run("PRAGMA temp_store = MEMORY")
+                run(f"PRAGMA busy_timeout = {1000 * BUSY_SECONDS}")
 
     def close(self) -> None:
         with self._write_lock, self._watch_lock:
-            self._closed = True
+            self._closed, self.key = True, None
             while self._idle_readers:
                 self._idle_readers.pop().close()
             self._watcher.close()
             self._writer.close()
 
-    def _create(self, passphrase: str | None) -> None:
-        self.folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-        # A folder that holds other things is not ours to close off; the files are private anyway.
-        if not any(self.folder.iterdir()):
-            self.folder.chmod(0o700)
-        with self._setup_lock():
-            if (self.folder / DATABASE_FILE).exists():
-                return
-            if passphrase and not keys.is_locked(self.folder):
-                keys.create_key(self.folder, passphrase)
-            # SQLite gives its journal files the mode of this one.
-            (self.folder / DATABASE_FILE).touch(mode=0o600)
+    def _open(self, passphrase: str | None) -> None:
+        file = self.folder / DATABASE_FILE
+        if not file.exists():
+            self.folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+            # A folder with other things in it is not ours to close off; the files are private.
+            if not any(self.folder.iterdir()):
+                self.folder.chmod(0o700)
+        with setup_lock(self.folder):
+            locking.settle(self.folder)
+            if not file.exists():
+                if passphrase and not keys.is_locked(self.folder):
+                    keys.set_passphrase(self.folder, keys.new_key(), passphrase)
+                # SQLite gives its journal files the mode of this one.
+                file.touch(mode=0o600)
+            self.locked = keys.is_locked(self.folder)
+            self.key = keys.read_key(self.folder, passphrase) if self.locked else None
+            self._writer = self._connect()
+            try:
+                self._migrate()
+            except BaseException:
+                self._writer.close()
+                raise
+            self._watcher = self._connect()
 
     def _connect(self) -> Sql:
         if self._closed:
             raise VaultError("The vault has been closed.")
-        connection = sqlcipher3.connect(
-            self.folder / DATABASE_FILE,
-            timeout=_BUSY_SECONDS,
-            isolation_level=None,
-            check_same_thread=False,
-        )
-        if self._key:
-            connection.execute(f"PRAGMA key = \"x'{self._key}'\"")
-        for pragma in ("foreign_keys = ON", "secure_delete = ON", "cache_size = -16000"):
-            connection.execute(f"PRAGMA {pragma}")
-        return Sql(connection, execute_plugins=False)
+        return Sql(connect(self.folder / DATABASE_FILE, self.key), execute_plugins=False)
 
     def _migrate(self) -> None:
         version = self._writer.execute("PRAGMA user_version").fetchone()[0]
@@ -132,17 +146,8 @@ class Database:
                 f"this one reads up to {FORMAT_VERSION}). Update Keepsake to open it. "
                 "Nothing was changed."
             )
+        self._writer.enable_wal()
         if version < FORMAT_VERSION:
-            with self._setup_lock():
-                self._writer.enable_wal()
-                migrations.apply(self._writer)
-
-    def _setup_lock(self) -> FileLock:
-        return FileLock(self.folder / "setup.lock", mode=0o600)
-
-    @contextmanager
-    def _explaining_errors(self) -> Iterator[None]:
-        try:
-            yield
-        except (sqlcipher3.DatabaseError, OSError) as error:
-            raise VaultError(f"The vault in {self.folder} cannot be used: {error}") from error
+            migrations.apply(self._writer)
+        # Only once it has read in WAL mode does a connection show others that the vault is open.
+        self._writer.execute("PRAGMA user_version").fetchall()

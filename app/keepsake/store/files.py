@@ -75,6 +75,17 @@ def file_id(sql: Sql, path: str) -> int:
     return int(sql.execute("SELECT id FROM files WHERE path = ?", [path]).fetchone()[0])
 
 
+def is_known(sql: Sql, path: str) -> bool:
+    return bool(sql.execute("SELECT 1 FROM files WHERE path = ?", [path]).fetchall())
+
+
+def is_on_record(sql: Sql, path: str) -> bool:
+    """Whether anything at or below it is named in the vault."""
+    clause, bounds = under("path", path)
+    named = " UNION ALL ".join(f"SELECT path FROM {t}" for t in ("sources", "files", "problems"))
+    return bool(sql.execute(f"SELECT 1 FROM ({named}) WHERE {clause} LIMIT 1", bounds).fetchall())
+
+
 def note_read(sql: Sql, file: int, records: int, stamp: str | None) -> None:
     sql.execute("UPDATE files SET records = ?, stamp = ? WHERE id = ?", [records, stamp, file])
 

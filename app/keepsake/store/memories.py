@@ -5,9 +5,10 @@ Inside the vault a memory goes by its `number`; the person only ever sees its `i
 
 import json
 import secrets
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import fields
 from datetime import datetime
+from itertools import islice
 from operator import attrgetter
 from typing import Any
 
@@ -18,6 +19,7 @@ from keepsake.store import meta
 from keepsake.store.database import Sql
 
 _FIELDS = tuple(field.name for field in fields(Memory))
+_PAGE = 1000
 _LISTS = ("recipients", "entities", "tags", "edited")
 _FLAGS = ("pinned", "trashed")
 RECORD_FIELDS = tuple(name for name in _FIELDS if hasattr(Record, name))
@@ -86,6 +88,13 @@ def by_number(sql: Sql, numbers: Iterable[int]) -> dict[int, Memory]:
 
 def by_id(sql: Sql, ids: Iterable[str]) -> dict[str, Memory]:
     return {memory.id: memory for memory in _select(sql, "m.id", list(ids)).values()}
+
+
+def each(sql: Sql, numbers: Iterable[int]) -> Iterator[Memory]:
+    """However many there are, a page at a time."""
+    remaining = iter(numbers)
+    while page := list(islice(remaining, _PAGE)):
+        yield from by_number(sql, page).values()
 
 
 def get(sql: Sql, number: int) -> Memory:

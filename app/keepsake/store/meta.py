@@ -27,6 +27,11 @@ def next_revision(sql: Sql) -> int:
     return revision(sql)
 
 
+def epoch(sql: Sql) -> str:
+    """Changes when rows vanish, as by an erasure. An index cannot catch up across that."""
+    return str(get(sql, "epoch") or "")
+
+
 def form(sql: Sql) -> Form:
     chosen: Form = get(sql, "form") or "schema"
     return chosen

@@ -1,6 +1,6 @@
 """Who wrote the memories, and which of those authors are the person."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 
 from keepsake.records import ME
 from keepsake.store import meta
@@ -17,6 +17,15 @@ def own_names(sql: Sql) -> list[str]:
 def set_own_names(sql: Sql, names: list[str]) -> None:
     meta.set_setting(sql, "me.names", names)
     meta.next_revision(sql)
+
+
+def offered_names(sql: Sql) -> list[str]:
+    """Those that the person has been asked about."""
+    return list(meta.setting(sql, "me.offered", []))
+
+
+def set_offered_names(sql: Sql, names: Iterable[str]) -> None:
+    meta.set_setting(sql, "me.offered", sorted(set(names)))
 
 
 def recogniser(sql: Sql) -> IsPerson:

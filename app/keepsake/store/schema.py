@@ -99,6 +99,9 @@ CREATE TABLE import_keys (
 
 CREATE INDEX import_keys_by_memory ON import_keys (memory);
 
+-- More keyed hashes of what was erased, which know it in another file or a later version.
+CREATE TABLE tombstones (mark BLOB PRIMARY KEY) WITHOUT ROWID;
+
 CREATE TABLE media (
     memory INTEGER PRIMARY KEY REFERENCES memories (number) ON DELETE CASCADE,
     fingerprint TEXT,
@@ -375,6 +378,7 @@ CREATE TABLE turns (
     reply TEXT NOT NULL DEFAULT '',
     abstained INTEGER NOT NULL DEFAULT 0,
     stopped INTEGER NOT NULL DEFAULT 1,
+    erased INTEGER NOT NULL DEFAULT 0,
     feedback INTEGER NOT NULL DEFAULT 0
 );
 
@@ -523,11 +527,6 @@ CREATE INDEX changes_by_run ON changes (run, job, undone);
 CREATE INDEX changes_by_memory ON changes (memory);
 
 CREATE INDEX changes_by_fact ON changes (fact) WHERE fact NOT NULL;
-
-CREATE TRIGGER used_memory_erased BEFORE DELETE ON memories
-BEGIN
-    UPDATE turns SET reply = '' WHERE id IN (SELECT turn FROM uses WHERE memory = old.number);
-END;
 """
 
 

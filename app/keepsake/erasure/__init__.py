@@ -1,0 +1,1 @@
+"""Erasing: choosing what goes, deleting it with all that is derived, and scrubbing the files."""
