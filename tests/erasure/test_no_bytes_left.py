@@ -185,7 +185,7 @@ def test_nothing_is_left_in_split_pages_or_the_word_index_of_a_busy_vault(vault,
     with vault._database.read() as sql:
         signposts = [term[1:].decode() for (term,) in sql.execute("SELECT term FROM words_idx")]
     signposts = [start for start in signposts if len(start) > 4][:3]
-    doomed = [word for word in words if word.startswith(tuple(signposts))]
+    doomed = [word for word in words if any(word[:6] in start for start in signposts)]
     doomed += chance.sample(words, 5)
     vault.erasures.erase(vault.erasures.preview(held[word] for word in doomed))
     assert holding(vault.folder, *(word[5:] for word in doomed)) == []

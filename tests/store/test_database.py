@@ -39,6 +39,7 @@ def test_a_file_that_is_no_database_is_named_and_left_alone(tmp_path):
     assert (tmp_path / "keepsake.db").read_bytes() == b"a shopping list" * 100
 
 
+@pytest.mark.chroma
 @pytest.mark.skipif(os.name == "nt", reason="Windows has no permission bits")
 def test_every_file_is_private(vault, jsonl):
     vault.import_paths(jsonl("one", "two"))
