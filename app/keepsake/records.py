@@ -634,6 +634,16 @@ class ModelInfo:
 
 
 @dataclass(frozen=True, slots=True)
+class Finding:
+    """What the doctor found on one topic. Both texts are written for the person."""
+
+    topic: str
+    # A warning is something to know or do; a failure is something that is still wrong.
+    state: Literal["ok", "repaired", "warning", "failed"]
+    detail: str
+
+
+@dataclass(frozen=True, slots=True)
 class Progress:
     step: str
     done: int = 0

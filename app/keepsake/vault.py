@@ -13,6 +13,7 @@ from keepsake.api import sample_life
 from keepsake.api.audit import Audit
 from keepsake.api.chats import Chats
 from keepsake.api.core import Core
+from keepsake.api.doctor import Doctor
 from keepsake.api.embedders import Embedders
 from keepsake.api.enrichment import Enrichment
 from keepsake.api.erasures import Erasures
@@ -81,6 +82,7 @@ class Vault:
         self.audit = Audit(self._core)
         self.erasures = Erasures(self._core)
         self.lock = Lock(self.folder)
+        self.doctor = Doctor(self._core)
         self.topics = Topics(self._database)
         self.embedders = Embedders(self._core)
         self.me = Me(self._database)
