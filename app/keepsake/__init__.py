@@ -8,7 +8,7 @@ from keepsake.jobs import Job
 from keepsake.records import Answer, Changes, Filter, Hit, Memory
 
 if TYPE_CHECKING:
-    from keepsake.vault import Lock, Vault
+    from keepsake.vault import Lock, Vault, restore
 
 __all__ = [
     "Answer",
@@ -21,6 +21,7 @@ __all__ = [
     "Lock",
     "Memory",
     "Vault",
+    "restore",
 ]
 
 # These libraries read their switches once, on import, so this must come before any of them.
@@ -41,7 +42,7 @@ os.environ.setdefault("GOMP_SPINCOUNT", "10000")
 
 def __getattr__(name: str) -> Any:
     # Imported on first use, so that `keepsake --help` does not wait for NumPy and SQLite.
-    if name in ("Lock", "Vault"):
+    if name in ("Lock", "Vault", "restore"):
         from keepsake import vault
 
         return getattr(vault, name)

@@ -499,6 +499,35 @@ class Receipt:
 
 
 @dataclass(frozen=True, slots=True)
+class Backup:
+    """A backup that was made or restored."""
+
+    file: str
+    # When it was made.
+    time: datetime
+    # The trash included. After a restore, these two describe the vault.
+    memories: int
+    locked: bool
+    bytes: int
+    # Memories that a restore left out, because the person has erased them since.
+    erased: int = 0
+    # Where a restore kept what the vault held before.
+    snapshot: str | None = None
+
+    def as_json(self) -> dict[str, Any]:
+        return asdict(self) | {"time": self.time.isoformat()}
+
+
+@dataclass(frozen=True, slots=True)
+class Export:
+    # Or the folder, for Markdown in many files.
+    file: str
+    memories: int
+    files: int
+    bytes: int
+
+
+@dataclass(frozen=True, slots=True)
 class AuditSummary:
     """How much an exported audit holds, and how it was chosen."""
 

@@ -11,12 +11,14 @@ from typing import Literal, Self, get_args
 from keepsake import paths
 from keepsake.api import sample_life
 from keepsake.api.audit import Audit
+from keepsake.api.backups import Backups, restore
 from keepsake.api.chats import Chats
 from keepsake.api.core import Core
 from keepsake.api.doctor import Doctor
 from keepsake.api.embedders import Embedders
 from keepsake.api.enrichment import Enrichment
 from keepsake.api.erasures import Erasures
+from keepsake.api.exports import Exports
 from keepsake.api.facts import Facts
 from keepsake.api.forms import Forms
 from keepsake.api.lock import Lock
@@ -51,7 +53,7 @@ from keepsake.store import files, memories
 from keepsake.store.database import Database
 from keepsake.store.media import Scope
 
-__all__ = ["Lock", "Vault"]
+__all__ = ["Lock", "Vault", "restore"]
 
 
 class Vault:
@@ -81,6 +83,8 @@ class Vault:
         self.upkeep = Upkeep(self._core)
         self.audit = Audit(self._core)
         self.erasures = Erasures(self._core)
+        self.backups = Backups(self._database)
+        self.exports = Exports(self._database)
         self.lock = Lock(self.folder)
         self.doctor = Doctor(self._core)
         self.topics = Topics(self._database)
