@@ -43,6 +43,16 @@ class FakeReranker:
         return np.array([10 * share if share else -11.4 for share in shares], np.float32)
 
 
+class FakeChecker:
+    """Finds everything likely, and is certain only of the claims that it is told."""
+
+    def __init__(self):
+        self.certain = set()
+
+    def supports(self, text, claims, job):
+        return [1.0 if claim in self.certain else 0.6 for claim in claims]
+
+
 class FakeLanguageModel:
     """Gives the replies that were enqueued, and keeps the prompts it was given."""
 
@@ -171,6 +181,7 @@ class FakeModels(Models):
         super().__init__(folder)
         self.language_model = FakeLanguageModel()
         self.senses = {"ocr": FakeScanner(), "captions": FakeCaptioner(), "speech": FakeListener()}
+        self.fact_checker = FakeChecker()
         self.unloaded = []
 
     def ready(self, role):
@@ -187,6 +198,9 @@ class FakeModels(Models):
 
     def reranker(self, job=None):
         return FakeReranker()
+
+    def checker(self, job=None):
+        return self.fact_checker
 
     def chat(self, job=None):
         return self.language_model

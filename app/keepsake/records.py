@@ -25,7 +25,7 @@ UPKEEP_JOBS: tuple[UpkeepJob, ...] = get_args(UpkeepJob)
 # "file" is the file's modification time: a weak guess, which changes when the file is copied.
 TimeOrigin = Literal["source", "name", "file", "person"]
 Unit = Literal["items", "bytes"]
-Role = Literal["chat", "embedder", "reranker", "captions", "speech"]
+Role = Literal["chat", "embedder", "reranker", "checker", "captions", "speech"]
 # What a model has to look at or listen to, cheapest first.
 Stage = Literal["ocr", "speech", "captions"]
 # The parts of an import that can be put off.

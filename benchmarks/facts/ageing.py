@@ -20,7 +20,8 @@ from benchmarks.measuring import K, print_table, timed
 from benchmarks.speed.synthetic import SyntheticLife, english_words
 from benchmarks.vaults import import_whole, source_ids, write_lines
 from keepsake import Job, Vault
-from keepsake.models import Completion, LanguageModel, Message, Models
+from keepsake.errors import ModelError
+from keepsake.models import Checker, Completion, LanguageModel, Message, Models
 from keepsake.records import TIERS, Role
 
 _MONTHS, _MONTH = 60, timedelta(days=365.25 / 12)
@@ -47,6 +48,9 @@ class ScriptedModels(Models):
 
     def chat(self, job: Job | None = None) -> LanguageModel:
         return cast(LanguageModel, ScriptedModel())
+
+    def checker(self, job: Job | None = None) -> Checker:
+        raise ModelError("A scripted run has no checker.")
 
 
 @click.group()

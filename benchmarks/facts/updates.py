@@ -1,6 +1,7 @@
 """Do updates end with the right values? `python -m benchmarks.facts.updates FILE`"""
 
 import tempfile
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
@@ -29,7 +30,8 @@ def faults(case: dict[str, Any], found: Sequence[Fact]) -> Iterator[str]:
 def main(files: tuple[Path, ...]) -> None:
     models, rows = Models(), []
     for file in files:
-        cases, right, stale = lives.read_lines(file), 0, 0
+        cases = lives.read_lines(file)
+        tallies = {wording: Counter[str]() for wording in ("plain", "indirect", "all")}
         for case in cases:
             with tempfile.TemporaryDirectory() as folder, Vault(folder, models=models) as vault:
                 write_lines(notes := Path(folder) / "notes.jsonl", case["memories"])
@@ -37,13 +39,14 @@ def main(files: tuple[Path, ...]) -> None:
                 vault.upkeep.run("consolidate")
                 found = vault.facts.all()
             current = " ".join(fact.value for fact in found if fact.status == "current").lower()
-            stale += any(word.lower() in current for word in case["past"] + case["never"])
+            stale = any(word.lower() in current for word in case["past"] + case["never"])
             if wrong := list(faults(case, found)):
                 held = [f"{fact.attribute}: {fact.value} ({fact.status})" for fact in found]
                 click.echo(f"{case['memories'][0]['text']}\n  {wrong}\n  {held}", err=True)
-            right += not wrong
-        rows.append([file.name, len({case["kind"] for case in cases}), len(cases), right, stale])
-    print_table("Updates", ["Set", "Kinds", "Cases", "Right", "With a wrong current value"], rows)
+            for wording in (case["wording"], "all"):
+                tallies[wording].update(cases=1, right=int(not wrong), stale=int(stale))
+        rows += [[file.name, wording, *tally.values()] for wording, tally in tallies.items()]
+    print_table("Updates", ["Set", "Wording", "Cases", "Right", "With a wrong current value"], rows)
 
 
 if __name__ == "__main__":

@@ -1,18 +1,22 @@
 """Facts as chat and the API read them: never behind an edit, nor behind what was just said."""
 
+from collections.abc import Callable
 from datetime import datetime
 from functools import cache
+from typing import TypeVar
 
 from keepsake.errors import ModelError
 from keepsake.jobs import Job
 from keepsake.knowledge import sentences, settling
 from keepsake.metabolism import consolidate, triage
 from keepsake.metabolism.cycle import Cycle
-from keepsake.models import LanguageModel, Models
+from keepsake.models import Checker, LanguageModel, Models
 from keepsake.recall.search import Recall
-from keepsake.records import Fact
+from keepsake.records import Fact, Role
 from keepsake.store import claims, facts, memories, people, runs, tending
 from keepsake.store.database import Database
+
+T = TypeVar("T")
 
 _MOST_UNREAD, _MOST_READ_FOR_A_QUESTION = 2000, 4
 
@@ -24,21 +28,30 @@ class FactKeeper:
         self._models = models
 
     def begin_cycle(self, now: datetime | None, job: Job, started_by: str) -> Cycle:
-        @cache
-        def model() -> LanguageModel | None:
+        def if_at_hand(role: Role, load: Callable[[Job], T], otherwise: str) -> T | None:
             # Only the person starts a download.
-            if started_by == "schedule" and not self._models.ready("chat"):
+            if started_by == "schedule" and not self._models.ready(role):
                 return None
             try:
-                return self._models.chat(job)
+                return load(job)
             except ModelError as error:
-                job.notice(f"{error} Facts and summaries wait until it can be loaded.")
+                job.notice(f"{error} {otherwise}")
                 return None
+
+        @cache
+        def model() -> LanguageModel | None:
+            otherwise = "Facts and summaries wait until it can be loaded."
+            return if_at_hand("chat", self._models.chat, otherwise)
+
+        @cache
+        def checker() -> Checker | None:
+            otherwise = "Without it, only facts in set phrases are found."
+            return if_at_hand("checker", self._models.checker, otherwise)
 
         now = (now or datetime.now()).astimezone()
         with self._database.write() as sql:
             run = runs.begin(sql, now, started_by)
-        return Cycle(self._database, self._recall, run, now, job, model)
+        return Cycle(self._database, self._recall, run, now, job, model, checker)
 
     def take_in(self, numbers: list[int], job: Job) -> bool:
         """Reads these memories for facts now, ahead of their turn. Returns whether it could."""

@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass
 
 INSTRUCTION = "instruction"
+_FIRM = "isp|company|provider|supplier|utility|internet|energy|brand"
 
 
 @dataclass(frozen=True, slots=True)
@@ -38,7 +39,7 @@ KNOWN = (
     ),
     Attribute(
         "employer",
-        "employer|company|workplace",
+        "employers?|company|workplace",
         "company|employer|firm|hospital|agency|supermarket|retailer|business|startup",
         named=True,
         verbs=("work at", "works at"),
@@ -60,13 +61,17 @@ KNOWN = (
         asked=r"(?:what|which)(?: car)? \w+ @ drive",
     ),
     Attribute("phone", "phone(?! number)|mobile(?! number)", "phone", named=True),
+    Attribute("laptop", "laptop", "laptop|computer", named=True),
     Attribute("bank", "bank(?:ing)?", "bank", named=True, asked=r"(?:where|who) \w+ @ bank"),
     Attribute("gym", "gym", "gym|fitness", named=True),
-    Attribute("internet provider", "broadband|internet(?: provider)?|isp", "isp", named=True),
+    Attribute("internet provider", "broadband|internet(?: provider)?|isp", _FIRM, named=True),
+    Attribute(
+        "energy supplier", "(?:energy|electricity)(?: supplier| provider)?", _FIRM, named=True
+    ),
     Attribute("diet", "diet", "diet", verbs=("are", "is")),
     Attribute(
         "studies",
-        "degree|major|course|master'?s|phd",
+        "degree|major|course|diploma|master'?s|phd",
         "subject|degree|field|science",
         verbs=("study", "studies"),
         asked=r"what \w+ @ study(?:ing)?",
@@ -80,12 +85,13 @@ KNOWN = (
     ),
     _person(
         "partner",
-        "partner|husband|wife|spouse|boyfriend|girlfriend|fianc[eé]e?",
+        "partner|husband|wife|spouse|boyfriend|girlfriend|gf|bf|fianc[eé]e?",
         asked=r"who \w+ @ (?:dating|married to|seeing)",
     ),
     _person("doctor", "doctor|gp|physician"),
     _person("dentist", "dentist"),
     _person("therapist", "therapist|counsell?or"),
+    _person("hairdresser", "hairdresser|barber|stylist"),
     _person("landlord", "landlord|landlady"),
     _person("manager", "manager|boss|supervisor"),
     _person("mother", "mother|mum|mom"),
@@ -140,6 +146,14 @@ KNOWN = (
         verbs=("speak", "speaks"),
         asked=r"(?:what|which) languages? \w+ @ speak",
     ),
+    Attribute(
+        "lessons",
+        "lessons",
+        "language|instrument",
+        many=True,
+        verbs=("are learning", "is learning"),
+        asked=r"(?:what|which)(?: languages?)? \w+ @ learning",
+    ),
 )
 _BY_NAME = {attribute.name: attribute for attribute in KNOWN}
 
@@ -151,5 +165,5 @@ def of(name: str) -> Attribute:
 
 def named(words: str) -> Attribute:
     """The attribute that a person means by "GP" or "favorite color"."""
-    words = words.replace("favorite", "favourite").replace("color", "colour")
+    words = re.sub(r"\bfav(?:e|orite)?\b", "favourite", words).replace("color", "colour")
     return next((a for a in KNOWN if re.fullmatch(f"(?:{a.nouns})s?", words)), None) or of(words)

@@ -7,13 +7,17 @@ from typing import NamedTuple
 
 from keepsake.errors import Cancelled
 from keepsake.jobs import Job
-from keepsake.knowledge import sentences, slots, values
+from keepsake.knowledge import hints, sentences, slots, values
+from keepsake.knowledge.attributes import Attribute
 from keepsake.knowledge.sentences import Candidate
 from keepsake.knowledge.slots import Slot
-from keepsake.models import LanguageModel, Message
+from keepsake.models import Checker, LanguageModel, Message
 
 _MOST_SLOTS = 6
 _REPLY_TOKENS = 40
+# How sure the checker must be of what a phrase leaves open, and of what is only hinted at.
+_LIKELY, _CERTAIN = 0.4, 0.9
+_HINTS_TRIED = 3
 _REPLY_START = '{"words":'
 
 _SYSTEM = "Name the thing at the ^ in the sentence, in its own words, and say what kind it is."
@@ -51,26 +55,73 @@ class Finding(NamedTuple):
     quote: str
 
 
-def read(model: LanguageModel, candidate: Candidate, job: Job) -> list[Finding]:
+def read(
+    model: LanguageModel, checker: Checker | None, candidate: Candidate, job: Job
+) -> list[Finding]:
     sentence = candidate.sentence
     findings = [
         Finding(attribute.name, "", sentence)
         for attribute, words in slots.ended_without_a_value(sentences.plain(sentence))
         if sentences.stance(sentence, words)
     ]
-    pending = list(candidate.slots)
+    pending = [slot for slot in candidate.slots if not slot.is_hint]
     for _ in range(_MOST_SLOTS):
         if not pending:
             break
         slot = pending.pop(0)
         if slot.only_ends:
             findings += _endings(sentence, slot)
-        elif found := _fill(model, sentence, slot, job):
+        elif found := _fill(model, checker, sentence, slot, job):
             findings.append(found)
             attribute = next(a for a in slot.attributes if a.name == found.attribute)
             if attribute.many and (more := values.next_in_list(sentence, slot, found.value)):
                 pending.append(replace(slot, position=more, is_sure=not attribute.kinds))
+    if checker:
+        findings += _hinted(model, checker, candidate, findings, job)
+        told = {finding.attribute for finding in findings}
+        endings = [ending for ending in candidate.endings if ending[0].name not in told]
+        chances = checker.supports(sentence, [claim for _, claim in endings], job)
+        findings += [
+            Finding(attribute.name, "", sentence)
+            for (attribute, _), chance in zip(endings, chances, strict=True)
+            if chance >= _CERTAIN
+        ]
     return list(dict.fromkeys(findings))
+
+
+def _hinted(
+    model: LanguageModel, checker: Checker, candidate: Candidate, known: list[Finding], job: Job
+) -> list[Finding]:
+    """The checker goes first, as it weighs twenty claims while the chat model reads one."""
+    sentence = candidate.sentence
+    taken = [one for one in known if one.value and sentences.stance(sentence, one.value) != "ends"]
+
+    def is_open(attribute: Attribute, value: str) -> bool:
+        return not any(
+            value in one.value
+            or one.value in value
+            or (one.attribute == attribute.name and not attribute.many)
+            for one in taken
+        )
+
+    options = [
+        (slot, attribute, value)
+        for slot in candidate.slots
+        if slot.is_hint
+        for attribute in slot.attributes
+        for value in sentences.stated(sentence, slot, attribute)
+        if is_open(attribute, value)
+    ]
+    chances = checker.supports(sentence, [hints.claim(*option[1:]) for option in options], job)
+    ranked = sorted(zip(chances, options, strict=True), key=lambda pair: -pair[0])
+    best = dict.fromkeys(option[:2] for chance, option in ranked if chance >= _CERTAIN)
+    found = []
+    for slot, attribute in [*best][:_HINTS_TRIED]:
+        is_still_open = is_open(attribute, sentences.stated(sentence, slot, attribute)[0])
+        if is_still_open and (finding := _fill(model, checker, sentence, slot, job)):
+            found.append(finding)
+            taken.append(finding)
+    return found
 
 
 def _endings(sentence: str, slot: Slot) -> list[Finding]:
@@ -83,7 +134,9 @@ def _endings(sentence: str, slot: Slot) -> list[Finding]:
     ]
 
 
-def _fill(model: LanguageModel, sentence: str, slot: Slot, job: Job) -> Finding | None:
+def _fill(
+    model: LanguageModel, checker: Checker | None, sentence: str, slot: Slot, job: Job
+) -> Finding | None:
     options = {a: sentences.stated(sentence, slot, a) for a in slot.attributes}
     if not (allowed := list(dict.fromkeys(value for some in options.values() for value in some))):
         return None
@@ -108,6 +161,10 @@ def _fill(model: LanguageModel, sentence: str, slot: Slot, job: Job) -> Finding 
     for attribute, fitting in options.items():
         # Checked although the grammar promises it: nothing enters on a model's word alone.
         if value in fitting and (is_sure or re.search(attribute.kinds or attribute.name, kind)):
+            if checker and not is_sure and sentences.stance(sentence, value) != "ends":
+                (chance,) = checker.supports(sentence, [hints.claim(attribute, value)], job)
+                if chance < (_CERTAIN if slot.is_hint else _LIKELY):
+                    continue
             return Finding(attribute.name, value, sentence)
     return None
 

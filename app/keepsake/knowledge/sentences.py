@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from keepsake import properties
-from keepsake.knowledge import slots, values
+from keepsake.knowledge import hints, slots, values
 from keepsake.knowledge.attributes import Attribute
 from keepsake.knowledge.slots import Slot
 from keepsake.records import ASSISTANT, ME, Memory
@@ -17,6 +17,7 @@ Stance = Literal["holds", "begins", "doubted", "ends"]
 
 _CHARACTERS_READ = 50_000
 _LONGEST_SENTENCE = 400
+_HINTED_WORDS = 2
 _SPOKEN = ("message", "email", "note")
 _SENTENCE = re.compile(r"(?:[^.!?\n]|\.(?=\w)|(?<=\b[DMS][rst])\.|(?<=\bMrs)\.)+[.!?]*")
 _OTHERS_WORDS = re.compile(
@@ -27,7 +28,7 @@ _OTHERS_WORDS = re.compile(
 _FIRST_PERSON = re.compile(r"\b(?:i|im|ive|my|me|we|our)\b")
 _SOMEBODY_ELSE = re.compile(r"\b(?:he|she|they|his|her|their|you|your)\b")
 _UNREAL = re.compile(
-    r"\b(?:if|wish|would|might|could|should|will|won't|hop(?:e|ing)|wants?|wanted|dream\w*|imagine"
+    r"\b(?:if|wish|would|might|could|should|will|won't|hop(?:e|ing)|wants?|wanted|dream\w*|imagine|fantasi[sz]\w+"
     r"|pretend|plan(?:s|ning)?|thinking (?:of|about)|consider\w*|going to|gonna|about to|one day"
     r"|someday|next (?:week|month|year|spring|summer)|appl(?:y|ied|ying)|interview\w*|tempted"
     r"|nearly|almost|looking (?:at|for|into)|said|says|told me|never)\b|'ll\b|'d\b"
@@ -41,7 +42,7 @@ _INSTRUCTION = re.compile(
 )
 _MARKERS: dict[Stance | None, str] = {
     "ends": r"quit|stopped|g[ai]ven? up|no longer|used to|sold|left|leaving|resigned|came off"
-    r"|(?:broke|broken|split) up|cancell?ed|closed|ditched|dropped|finished|last day|old|former|ex"
+    r"|(?:broke|broken|split) up|cancell?ed|closed|buried|shelved|divorced|ditched|dropped|finished|last day|old|former|ex"
     r"|previous|was|(?<!have )(?<!'ve )(?:lived|worked)|instead of|(?:moved|switched|changed|went"
     r"|upgraded|transferred)(?: \w+){0,2} from|traded(?: in)?|swapped|replaced|replac\w+",
     "begins": r"moved|relocated|switched|started|joined|new|now|bought|got|became|changed|promoted"
@@ -53,7 +54,8 @@ _MARKER = re.compile(rf"\b(?:{'|'.join(f'({words})' for words in _MARKERS.values
 _HANDS_OVER = re.compile(r"\b(?:to|for|with|onto)(?: an?| the)?(?: \w+)? $")
 _REPLACING = re.compile(r"\b(?:from|traded|swapped|replaced|switched|left|ditched|dropped)\b")
 _ENDED_AFTER = re.compile(
-    r"^(?: \w+){0,2},? (?:died|passed away|has left|is over|any ?more|and i (?:broke|split) up)\b"
+    r"^(?: \w+){0,2},? (?:died|passed away|put (?:to sleep|down)|has left|is over|any ?more"
+    r"|and i (?:have |are )?(?:broken?|split|ended|separated|divorced|over))\b"
 )
 _LONG_AGO = re.compile(r"\b(?:when i was|as a (?:kid|child|teenager)|back then|growing up)\b")
 _BEGUN_AFTER = re.compile(r"\b(?:now|these days|from today|as of|instead|new|took over)\b")
@@ -66,12 +68,15 @@ class Candidate:
     # Verbatim.
     sentence: str
     slots: list[Slot]
+    # What it may end without naming the value, each with the claim that must then follow from it.
+    endings: list[tuple[Attribute, str]]
 
     @property
     def attributes(self) -> list[Attribute]:
         """What it may bear on."""
         unnamed = (attribute for attribute, _ in slots.ended_without_a_value(plain(self.sentence)))
-        return [*(attribute for slot in self.slots for attribute in slot.attributes), *unnamed]
+        in_slots = (attribute for slot in self.slots for attribute in slot.attributes)
+        return [*in_slots, *unnamed, *(attribute for attribute, _ in self.endings)]
 
 
 def speaker(memory: Memory, speakers: Speakers) -> str | None:
@@ -91,21 +96,28 @@ def candidates(memory: Memory) -> list[Candidate]:
         # A diary leaves out the "I", but then it is not about anybody else either.
         if not _FIRST_PERSON.search(lowered) and _SOMEBODY_ELSE.search(lowered):
             continue
-        filled = [
-            slot
-            for slot in slots.find(
-                lowered, any_attribute=bool(is_typed and _REMEMBER.match(sentence))
-            )
-            if any(stated(sentence, slot, attribute) for attribute in slot.attributes)
-        ]
-        if (candidate := Candidate(sentence, filled)).attributes:
+        places = slots.find(lowered, any_attribute=bool(is_typed and _REMEMBER.match(sentence)))
+        endings = []
+        # Only set phrases are sure enough where "I" is left out before others.
+        if memory.kind == "note" or _FIRST_PERSON.search(lowered):
+            places += hints.find(sentence, lowered)
+            endings = [
+                (attribute, claim)
+                for attribute, words, claim in hints.endings(lowered)
+                if stance(sentence, words)
+            ]
+        filled = [s for s in places if any(stated(sentence, s, one) for one in s.attributes)]
+        if (candidate := Candidate(sentence, filled, endings)).attributes:
             found.append(candidate)
     return found
 
 
 def stated(sentence: str, slot: Slot, attribute: Attribute) -> list[str]:
     """The values that could fill the slot, unless the sentence only wishes or denies them."""
-    return [value for value in values.of(sentence, slot, attribute) if stance(sentence, value)]
+    runs = values.of(sentence, slot, attribute)
+    if slot.is_hint:
+        return [run for run in runs[:_HINTED_WORDS] if stance(sentence, run) not in (None, "ends")]
+    return [run for run in runs if stance(sentence, run)]
 
 
 def names_attribute(sentence: str, attribute: str) -> bool:

@@ -49,7 +49,10 @@ _LEADS = (
     ("partner?", rf"{_AM}seeing |{_I}(?:started seeing|married) "),
     ("manager", rf"{_I}report(?:ing)? (?:in )?to "),
     ("car?", rf"{_I}(?:drive|driving) (?=an? )"),
-    ("car phone", rf"{_I}(?:bought|got|picked up|use|using|have|own) (?=an? |the )|\bmy (?:new )?"),
+    (
+        "car phone laptop",
+        rf"{_I}(?:bought|got|picked up|use|using|have|own) (?=an? |the )|\bmy (?:new )?",
+    ),
     ("bank", rf"{_I}bank(?:ing)? (?:with|at) "),
     ("bank?", r"\baccount (?:is )?(?:with|at) "),
     ("gym?", rf"{_I}(?:a member (?:at|of)|train at|training at|work out at|signed up (?:at|to)) "),
@@ -78,38 +81,41 @@ _LEADS = (
     ),
     ("medication?", rf"\b(?:put|started|switched|moved) me {_FEW}(?:on|to|onto) |prescribed me "),
     ("language?", rf"{_I}(?:speak|fluent in) "),
+    ("lessons?", rf"{_I}(?:(?:started|begun) )?learning (?!to\b|how\b)"),
     (_SWITCHABLE, rf"{_I}(?!moved){_CHANGED} {_FEW}(?:to|for|with) "),
 )
 _NOUNS = "|".join(attribute.nouns for attribute in attributes.KNOWN)
 # "My day is long" tells no fact. These make an attribute of the words up to them.
 _LASTING = (
-    r"favou?rite (?!thing|part|way)[a-z]+|(?:[a-z-]+ )?(?:name|number|code|size|birthday"
-    r"|anniversary|provider|network|insurer|supplier|salary|rent|school|university|laptop|bike"
-    r"|camera|vet|hairdresser|barber|accountant|lawyer|coach|mechanic|plumber|pharmacy|flatmate"
+    r"fav(?:ou?rite|e)? (?!thing|part|way)[a-z]+|(?:[a-z-]+ )?(?:name|number|code|size|birthday"
+    r"|anniversary|provider|network|insurer|supplier|salary|rent|insurance|school|university|bike"
+    r"|camera|vet|accountant|lawyer|coach|mechanic|plumber|pharmacy|flatmate"
     r"|roommate|email|password|blood type|best friend)"
 )
-_IS = r"(?:'s name)?(?: is| has changed to|'s(?= an? ))(?: now| called| named| with| at| still)* "
+_IS = r"(?:'s name)?(?: is| has changed to|'s(?= an? ))(?: now| called| named| with| at| through| still)* "
 # In these the attribute is named, and the value comes next.
 _OWNED = (
     rf"{_MY}(?P<noun>{_NOUNS})s?(?:{_IS}|,? (?:called |named )?)",
     rf"\b(?:my|our) (?:new |current |all-time |old )?(?P<noun>{_LASTING}){_IS}",
     rf"{_I}{_CHANGED} (?:all )?(?:my |our )?(?P<noun>{_NOUNS}|{_LASTING})s?,? "
     rf"{_FEW}(?:to|with|see) ",
-    rf"\bnew (?P<noun>{_NOUNS})(?: is|,|:) ",
+    rf"(?<!'s )(?<!his )(?<!her )(?<!eir )(?<!our )\bnew (?P<noun>{_NOUNS})(?: is|,|:| called) ",
 )
 _ANYTHING_OWNED = re.compile(rf"\b(?:my|our) (?:new )?(?P<noun>(?:[a-z-]+ ){{0,2}}?[a-z-]+){_IS}")
 _OWNED_AFTER = re.compile(
-    rf"(?:,| is(?: now)?) (?:my|our) (?:[\w-]+ ){{0,2}}?"
+    rf"(?:,| (?:is|are|has been)(?: now)?) (?:my|our) (?:[\w-]+ ){{0,2}}?"
     rf"(?P<noun>favou?rite (?!thing|part|way)[a-z]+|{_NOUNS})\b(?!'s)"
 )
 _ENDS_NEXT = re.compile(
     rf"{_I}(?:quit|left(?! \w+ (?:early|late|at))|g[ai]ven? up(?: on)?|stopped|sold|closed"
-    r"|cancell?ed|came off|resigned from|(?:broke|broken|split) up with|dropped|ditched"
+    r"|cancell?ed|came off|resigned from|buried|shelved|divorced|(?:broke|broken|split) up with|dropped|ditched"
     r"|traded(?: in)?) "
-    rf"(?:(?:playing|doing|taking|going to) )?|\b{_CHANGED} (?:me )?from "
+    rf"(?:(?:playing|doing|taking|going to|seeing|learning) )?|\b{_CHANGED} (?:me )?from "
 )
-_ENDED = re.compile(r" (?:died|passed away|and i (?:have )?(?:broke|broken|split) up)\b")
-_ENDABLE = "employer car phone bank gym diet partner pet hobby medication"
+_ENDED = re.compile(
+    r" (?:died|passed away|put (?:to sleep|down)|and i (?:have |are )?(?:broke|split|ended|separated|divorced|over))"
+)
+_ENDABLE = "employer car phone bank gym diet partner pet hobby medication therapist project lessons"
 _ENDS_WITHOUT_A_VALUE = {
     "employer": re.compile(r"\bi (?:(?:quit|left|lost) my job|retired|got (?:fired|laid off))\b"),
     "car": re.compile(rf"{_I}sold (?:my|our|the) car\b"),
@@ -128,6 +134,8 @@ class Slot:
     comes_before: bool = False
     # Something has ended, which the sentence need not say the kind of: "Pepper died".
     only_ends: bool = False
+    # No phrase leads up to it: it is only a word in a sentence on the subject.
+    is_hint: bool = False
 
 
 def find(sentence: str, any_attribute: bool = False) -> list[Slot]:

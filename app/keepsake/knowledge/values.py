@@ -9,7 +9,9 @@ from keepsake.recall import english
 
 _LONGEST_WORDS = 5
 _WORD = re.compile(r"(?:Dr|Mrs?|Ms|St)\.|[£$€+]?\w+(?:[-'’&.@/:,]\w+)*|&")
-_OPENING = re.compile(r"(?:(?:an?|the|my|our|some|brand|new|used|second-hand|now|still) )*", re.I)
+_OPENING = re.compile(
+    r"(?:(?:an?|the|my|our|some|brand|new|used|second-hand|now|still|(?-i:dr|mrs?|ms)\.?) )*", re.I
+)
 _STOPS = english.STOP_WORDS - {"of", "the", "will", "may"} | {
     *("now", "today", "yesterday", "tonight", "finally", "last", "next", "since", "after", "every"),
     *("still", "again", "because", "i'm", "i've", "really", "recently", "lately", "together"),
@@ -32,11 +34,33 @@ def of(sentence: str, slot: Slot, attribute: Attribute) -> list[str]:
     is_clear = slot.is_sure and _CLEAR_CUE.search(sentence, 0, slot.position)
     has_capitals = uses_capitals(sentence) if is_clear else not sentence.islower()
     if (attribute.named or slot.comes_before) and has_capitals:
-        return _name(sentence, words, slot.comes_before, attribute.name in ("car", "phone"))
+        return _name(
+            sentence, words, slot.comes_before, attribute.name in ("car", "phone", "laptop")
+        )
     runs = [
         _text(sentence, words[: n + 1]) for n, w in enumerate(words) if w[0] not in _WITHIN_A_NAME
     ]
     return runs[:1] if slot.comes_before else runs
+
+
+def starts(sentence: str) -> list[int]:
+    """Where each word begins that could be the first of a value."""
+    idle = _STOPS | _WITHIN_A_NAME
+    return [
+        word.start()
+        for word in _WORD.finditer(sentence)
+        if word[0].lower().replace("’", "'").split("'")[0] not in idle
+    ]
+
+
+def may_start(sentence: str, position: int, attribute: Attribute) -> bool:
+    """Not in the middle of a name, nor at a plain word where a name is wanted."""
+    if not (attribute.named and uses_capitals(sentence)):
+        return True
+    word, before = _after(sentence, position), _before(sentence, position)
+    continues = bool(before) and before[0].start() > 0 and not before[0][0].islower()
+    continues |= bool(before) and before[0][0] in ("Dr", "Dr.", "Mr.", "Mrs.", "Ms.")
+    return bool(word) and word[0].start() == position and not word[0][0].islower() and not continues
 
 
 def next_in_list(sentence: str, slot: Slot, value: str) -> int | None:

@@ -88,7 +88,7 @@ def _findings(cycle: Cycle, memory: Memory, known: set[str]) -> list[Finding] | 
         if candidate.sentence not in known:
             if (model := cycle.model()) is None:
                 return None
-            findings += extraction.read(model, candidate, cycle.job)
+            findings += extraction.read(model, cycle.checker(), candidate, cycle.job)
     return findings
 
 

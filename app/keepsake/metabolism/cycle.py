@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from datetime import datetime
 
 from keepsake.jobs import Job
-from keepsake.models import LanguageModel
+from keepsake.models import Checker, LanguageModel
 from keepsake.recall.search import Recall
 from keepsake.recall.timeframe import EPOCH
 from keepsake.store.database import Database
@@ -18,8 +18,9 @@ class Cycle:
     run: int
     now: datetime
     job: Job
-    # Loads the chat model when it is first needed. None if there is none to be had.
+    # Each loads its model when that is first needed. None if there is none to be had.
     model: Callable[[], LanguageModel | None]
+    checker: Callable[[], Checker | None]
 
     @property
     def day(self) -> int:

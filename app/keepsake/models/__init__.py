@@ -2,6 +2,7 @@
 
 from keepsake.models.caption import Caption
 from keepsake.models.captioner import Captioner
+from keepsake.models.checker import Checker
 from keepsake.models.encoders import Embedder, Reranker
 from keepsake.models.language_model import LanguageModel
 from keepsake.models.listener import Listener
@@ -13,6 +14,7 @@ from keepsake.models.whisper import Segment
 __all__ = [
     "Caption",
     "Captioner",
+    "Checker",
     "Completion",
     "Embedder",
     "LanguageModel",

@@ -102,6 +102,15 @@ RERANKER = Model(
     weights_sha256="821d1aa69520101d6e0737f78a042ae25b19e5cb9160701909d10434f4aeb0ae",
 )
 
+CHECKER = Model(
+    "checker",
+    "MoritzLaurer/DeBERTa-v3-base-mnli-fever-anli",
+    "DeBERTa fact checker",
+    download_bytes=378 * MB,
+    revision="6f5cf0a2b59cabb106aca4c287eed12e357e90eb",
+    weights_sha256="06d6fd89edd4f97816831626daafbdb0b029cf63bae8edc0bccab1d64e2e7707",
+)
+
 CAPTIONER = Model(
     "captions",
     "HuggingFaceTB/SmolVLM-256M-Instruct",

@@ -12,12 +12,14 @@ from keepsake.models.captioner import Captioner
 from keepsake.models.catalog import (
     CAPTIONER,
     CHAT_MODELS,
+    CHECKER,
     DEFAULT_EMBEDDER,
     EMBEDDERS,
     LISTENER,
     RERANKER,
     Model,
 )
+from keepsake.models.checker import Checker
 from keepsake.models.encoders import Embedder, Reranker
 from keepsake.models.errors import Unavailable
 from keepsake.models.language_model import LanguageModel
@@ -39,7 +41,7 @@ class Models:
 
     def __init__(self, folder: Path | None = None, *, embedder: str = DEFAULT_EMBEDDER) -> None:
         self.folder = folder or models_folder()
-        self._in_use = {model.role: model for model in (RERANKER, CAPTIONER, LISTENER)}
+        self._in_use = {model.role: model for model in (RERANKER, CHECKER, CAPTIONER, LISTENER)}
         self.use_embedder(embedder)
         self._shelf = Shelf(self.folder)
         self._embedder = Slot[Embedder](wanted=lambda model: model.name == self.embedder_name)
@@ -48,6 +50,7 @@ class Models:
             wanted=lambda model: model.name == self._selected("chat").name,
             unload=LanguageModel.close,
         )
+        self._checker = Slot[Checker]()
         self._scanner = Slot[Scanner]()
         self._captioner = Slot[Captioner]()
         self._listener = Slot[Listener]()
@@ -55,6 +58,7 @@ class Models:
             "chat": self._chat,
             "embedder": self._embedder,
             "reranker": self._reranker,
+            "checker": self._checker,
             "ocr": self._scanner,
             "captions": self._captioner,
             "speech": self._listener,
@@ -121,6 +125,7 @@ class Models:
             "chat": self.chat,
             "embedder": self.embedder,
             "reranker": self.reranker,
+            "checker": self.checker,
             "captions": self.captioner,
             "speech": self.listener,
         }
@@ -136,6 +141,10 @@ class Models:
     def reranker(self, job: Job | None = None) -> Reranker:
         job = job or Job()
         return self._reranker.get(lambda: Reranker(*self._begin_load("reranker", job)), job)
+
+    def checker(self, job: Job | None = None) -> Checker:
+        job = job or Job()
+        return self._checker.get(lambda: Checker(*self._begin_load("checker", job)), job)
 
     def chat(self, job: Job | None = None) -> LanguageModel:
         """The chat model. After a new choice, the one returned before is closed."""
