@@ -1,4 +1,5 @@
 import gc
+import tempfile
 
 import pytest
 
@@ -26,18 +27,36 @@ def exact_search(monkeypatch):
     monkeypatch.setattr("keepsake.store.chroma.ChromaIndex.catch_up", lambda self, job: False)
 
 
+@pytest.fixture(autouse=True)
+def own_runtime_folder(monkeypatch):
+    """A short one, as a socket's path is limited."""
+    with tempfile.TemporaryDirectory() as folder:
+        monkeypatch.setenv("XDG_RUNTIME_DIR", folder)
+        yield
+
+
+@pytest.fixture
+def fake_models(vault, monkeypatch):
+    """The vaults that the window opens by itself get the fake models too."""
+    monkeypatch.setattr("keepsake.vault.Models", lambda: vault.models)
+
+
 @pytest.fixture
 def launch(qtbot):
     """Opens the window on a vault. Garbage is collected as in the app: on this thread only."""
     windows = []
 
-    def open_window(vault):
-        window = Window(vault)
+    def open_window(vault=None, *, folder=None):
+        window = Window()
         windows.append(window)
+        if vault:
+            window.door.adopt(vault)
+        else:
+            assert window.door.open(folder)
         with qtbot.waitActive(window):
             window.show()
         driver = Driver(qtbot, window)
-        driver.until(lambda: driver.shell.place)
+        driver.until(lambda: driver.shell.place if vault else window.tasks.idle)
         return driver
 
     gc.disable()

@@ -31,7 +31,11 @@ class Driver:
 
     @property
     def shell(self):
-        return self.window.shell
+        return self.window.door.shell
+
+    @property
+    def vault(self):
+        return self.window.door.vault
 
     def until(self, condition, seconds=20):
         self.qtbot.waitUntil(lambda: bool(condition()), timeout=seconds * 1000)
@@ -84,7 +88,7 @@ class Driver:
     def listed(self):
         """The texts in the memory list, top to bottom."""
         ids = self.shell.memories.list.rows.ids
-        return [memory.text for memory in self.window.vault.memories.get_many(ids)]
+        return [memory.text for memory in self.vault.memories.get_many(ids)]
 
     def open_row(self, row, view=None):
         view = view or self.shell.memories.list

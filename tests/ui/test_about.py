@@ -82,7 +82,7 @@ def test_a_confirmation_shows_in_the_history_and_can_be_taken_back(ui):
     ui.click("confirmFact", shown(ui)["Porto"])
     assert shown(ui)["Porto"].badge.isVisible()
     ui.click("takeFact")
-    assert not any(fact.verdict for fact in ui.window.vault.facts.all())
+    assert not any(fact.verdict for fact in ui.vault.facts.all())
     ui.click("source", shown(ui)["Porto"])
     ui.click("past")
     assert "home: Porto (confirmed)" in ui.shell.memories.detail.history.toPlainText()

@@ -24,7 +24,7 @@ def test_only_what_stays_ticked_is_trashed_and_it_can_be_undone(ui, life, asked)
     assert trashed(life) == []
     assert_inert(ui.window)
     ui.click(next(box for box in boxes if "Jerry" in box.text()))
-    ui.click("confirm")
+    ui.click("toTrash")
     assert trashed(life) == ["Key"]
     ui.click(ui.shell.toast.button)
     assert trashed(life) == []
@@ -43,7 +43,7 @@ def test_all_can_be_unticked_and_ticked_at_once(ui, asked):
     confirm = asked.findChild(QPushButton, "confirm")
     for count in (0, 2):
         ui.click("tickAll")
-        assert confirm.text() == f"Move {count} to the trash"
+        assert confirm.text() == f"Erase {count}…"
 
 
 def test_with_nothing_to_forget_nothing_is_asked(ui):

@@ -71,3 +71,18 @@ def test_shutting_down_finishes_writes_and_gives_up_on_stuck_work(qapp):
     clean = tasks.shut_down(lambda: order.append("closed"), patience=0.3)
     release.set()
     assert (clean, job.cancelled, order) == (False, True, [0, 1, 2, "closed"])
+
+
+def test_the_log_of_an_unexpected_error_quotes_nothing(qtbot, tasks, caplog):
+    def fail(text):
+        try:
+            int(text)
+        except ValueError as error:
+            raise KeyError(text) from error
+
+    memory = "The safe is behind the xylophone."
+    with qtbot.waitSignal(tasks.failed):
+        tasks.run(Lane.WRITE, tasks, lambda: fail(memory))
+    assert "KeyError" in caplog.text
+    assert "in fail" in caplog.text
+    assert "xylophone" not in caplog.text

@@ -219,7 +219,7 @@ def test_the_schedule_ends_with_its_vault(ui, moved, schedulers, monkeypatch):
     monkeypatch.setattr("keepsake.vault.Models", lambda: moved.models)
     ui.shell.sample_requested.emit()
     ui.settle()
-    assert ui.window.vault.is_demo
+    assert ui.vault.is_demo
     assert not schedulers[0]._ticker.running
 
 

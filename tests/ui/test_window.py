@@ -9,9 +9,7 @@ from keepsake.ui.sidebar import PLACES
 
 
 @pytest.fixture
-def first_run(launch, vault, monkeypatch):
-    # The vaults that the window opens by itself get the fake models too.
-    monkeypatch.setattr("keepsake.vault.Models", lambda: vault.models)
+def first_run(launch, vault, fake_models):
     return launch(vault)
 
 
@@ -29,7 +27,7 @@ def test_a_vault_with_memories_opens_on_chat(ui):
 def test_the_sample_life_is_a_separate_vault_with_a_way_back(first_run, vault):
     ui = first_run
     ui.click("trySample")
-    sample = ui.window.vault
+    sample = ui.vault
     assert sample.is_demo
     assert sample.folder.parent == vault.folder.parent
     assert ui.visible(QWidget, "demoBanner")
@@ -39,16 +37,16 @@ def test_the_sample_life_is_a_separate_vault_with_a_way_back(first_run, vault):
     assert ui.shell.chat.transcript.views[0].turn.answer.question == sample.sample_questions[0]
 
     ui.click("leaveSample")
-    assert (ui.window.vault.folder, ui.window.vault.memories.count()) == (vault.folder, 0)
+    assert (ui.vault.folder, ui.vault.memories.count()) == (vault.folder, 0)
 
 
 def test_importing_into_the_sample_life_asks_first(first_run, jsonl):
     ui = first_run
     ui.click("trySample")
-    before = ui.window.vault.memories.count()
+    before = ui.vault.memories.count()
     ui.shell.importer.start([str(jsonl("My own secret."))])
     ui.click("cancel", ui.dialog())
-    assert ui.window.vault.memories.count() == before
+    assert ui.vault.memories.count() == before
 
 
 @pytest.mark.parametrize("place", PLACES)
@@ -76,19 +74,22 @@ def test_a_low_window_does_not_squash_the_work_in_progress(ui):
 
 def test_the_program_exits_even_while_a_model_is_loading():
     program = """
-import time
+import threading, time
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QApplication
 from keepsake import Vault, ui
+from keepsake.models import Models
 
-vault = Vault()
-vault.models.ready = lambda role: True
-vault.models.load = lambda role, job: time.sleep(600)
-close = vault.close
-vault.close = lambda: (close(), print("closed", flush=True))
-app = QApplication()
-QTimer.singleShot(500, app.closeAllWindows)
-raise SystemExit(ui.run(vault))
+with Vault() as vault:
+    vault.remember("It is not the first run.")
+Models.ready = lambda self, role: True
+Models.load = lambda self, role, job: (loading.set(), time.sleep(600))
+close = Vault.close
+Vault.close = lambda self: (close(self), print("closed", flush=True))
+app, loading, timer = QApplication(), threading.Event(), QTimer(interval=50)
+timer.timeout.connect(lambda: loading.is_set() and app.closeAllWindows())
+timer.start()
+raise SystemExit(ui.run(vault.folder))
 """
     result = subprocess.run([sys.executable, "-c", program], capture_output=True, timeout=60)
     assert (result.returncode, result.stdout.strip()) == (0, b"closed")

@@ -35,10 +35,10 @@ def chat(session: Session, resume: bool, off_the_record: bool, as_json: bool) ->
 def demo(session: Session, as_json: bool) -> None:
     """Try Keepsake on an invented life, in a vault of its own."""
     session.demo = True
-    vault = session.vault
     if _has_display() and not as_json:
         open_window_or_chat(session)
         return
+    vault = session.vault
     warn("This is a sample life. Its people, businesses and events are invented.")
     is_scripted = as_json or not sys.stdin.isatty()
     with session.job() as job:
@@ -57,7 +57,7 @@ def open_window_or_chat(session: Session) -> None:
     if _has_display():
         from keepsake import ui
 
-        sys.exit(ui.run(session.vault))
+        sys.exit(ui.run(session.folder, sample=session.demo))
     warn("There is no display for the window, so this is a chat in the terminal.")
     _chat(session)
 

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 
 import click
 
+from keepsake import paths
 from keepsake.cli.terminal import ProgressLine
 from keepsake.errors import Locked
 from keepsake.jobs import Job
@@ -24,6 +25,12 @@ class Session:
         self._vault: Vault | None = None
         self.demo = False
         self.progress = ProgressLine()
+
+    @property
+    def folder(self) -> Path:
+        return paths.chosen_vault(
+            self._folder or (paths.vault_folder("demo") if self.demo else None)
+        )
 
     @property
     def vault(self) -> "Vault":

@@ -3,17 +3,19 @@
 import gc
 import os
 import signal
+import sys
+from pathlib import Path
 
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QApplication
 
 from keepsake.ui import icons
+from keepsake.ui.widgets.feedback import QUIET_MS
 from keepsake.ui.window import Window
-from keepsake.vault import Vault
 
 
-def run(vault: Vault) -> int:
-    """Show the window until the person closes it, then close whichever vault is open."""
+def run(folder: Path, *, sample: bool = False) -> int:
+    """Show a vault's window until the person closes it, or raise the one that it has."""
     app = QApplication.instance()
     if not isinstance(app, QApplication):
         app = QApplication(["keepsake"])
@@ -22,9 +24,16 @@ def run(vault: Vault) -> int:
     app.setWindowIcon(icons.logo())
     _collect_garbage_on_this_thread(app)
 
-    window = Window(vault)
+    window = Window()
+    if not window.door.open(folder, sample=sample):
+        print("This vault's window is open already.", file=sys.stderr)
+        return 0
     signal.signal(signal.SIGINT, lambda *_: window.close())
-    window.show()
+    # Shown any sooner, it would flash the wrong colours.
+    showing = QTimer(window, singleShot=True, interval=QUIET_MS)
+    showing.timeout.connect(window.show)
+    window.door.ready.connect(lambda: showing.isActive() and showing.start(0))
+    showing.start()
     status = app.exec()
     if not window.shut_down():
         # A model cannot be interrupted while it loads, and Python would wait for its thread.

@@ -27,6 +27,8 @@ class Sidebar(QFrame):
         self,
         go: Callable[[str], None],
         new_chat: Handler,
+        off_the_record: Handler,
+        lock_now: Handler | None,
         conversations: QWidget,
         activities: list[QWidget],
     ) -> None:
@@ -46,6 +48,13 @@ class Sidebar(QFrame):
         conversations.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Ignored)
         conversations.setMinimumHeight(64)
         varying = scrolling(column(conversations, *activities, gap=2, grow=conversations))
+        chat = Button("New chat", new_chat, icon="plus", name="newChat")
+        unrecorded = Button(
+            "Chat off the record", off_the_record, look="icon", icon="unseen", name="goOffTheRecord"
+        )
+        foot = row(settings, gap=4, grow=settings)
+        if lock_now:
+            foot.addWidget(Button("Lock now", lock_now, look="icon", icon="lock", name="lockNow"))
         self.setLayout(
             column(
                 row(
@@ -54,12 +63,12 @@ class Sidebar(QFrame):
                     STRETCH,
                     margins=(6, 8, 0, 14),
                 ),
-                Button("New chat", new_chat, icon="plus", name="newChat"),
+                row(chat, unrecorded, gap=4, grow=chat),
                 10,
                 *places,
                 12,
                 varying,
-                settings,
+                foot,
                 gap=2,
                 margins=12,
                 grow=varying,

@@ -1,6 +1,7 @@
 """Runs vault calls on worker threads, and brings their results back to the UI thread."""
 
 import logging
+import traceback
 from collections import deque
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor, wait
@@ -37,7 +38,10 @@ class Lane(Enum):
     MEDIA = auto()
     ENRICH = auto()
     UPKEEP = auto()
+    # Audits, backups, exports and checks.
     AUDIT = auto()
+    # Deriving a key from a passphrase, or asking the keyring.
+    KEY = auto()
     # The one task of each lasts as long as the vault is open.
     WATCH = auto()
     SCHEDULE = auto()
@@ -195,5 +199,7 @@ class LatestRead:
 def _presentable(error: BaseException) -> KeepsakeError:
     if isinstance(error, KeepsakeError):
         return error
-    _log.error("A task failed", exc_info=error)
+    # Only where it failed: an exception's message, or its cause's, may quote a memory.
+    frames = "".join(traceback.format_tb(error.__traceback__))
+    _log.error("A task failed with %s\n%s", type(error).__name__, frames)
     return KeepsakeError(f"Something went wrong ({type(error).__name__}: {error}).")

@@ -21,6 +21,10 @@ def squares(vault: Vault, ids: Iterable[str], side: int) -> dict[str, QImage]:
     return {each: _square(jpeg, 2 * side) for each, jpeg in vault.media.thumbnails(ids).items()}
 
 
+def forget() -> None:
+    _square.cache_clear()
+
+
 def paint(painter: QPainter, image: QImage, area: QRect) -> None:
     if image.isNull() or area.isEmpty():
         return

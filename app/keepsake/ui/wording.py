@@ -124,11 +124,13 @@ def joined(*parts: str | None) -> str:
 def outcome(report: ImportReport) -> str:
     # A question about dates is put to the person, and is no failure.
     failed = sum(not error.needs_date_order for error in report.errors)
+    skipped = len(report.skipped) - report.erased
     added = f"Added {memories(report.added)}" if report.added else "Nothing new"
     return joined(
         f"Import stopped. {added}" if report.cancelled else added,
         f"{report.updated:,} updated" if report.updated else None,
         f"{report.unchanged:,} already here" if report.unchanged else None,
-        f"{len(report.skipped):,} skipped" if report.skipped else None,
+        f"{report.erased:,} that you erased left out" if report.erased else None,
+        f"{skipped:,} skipped" if skipped else None,
         f"{failed:,} could not be read" if failed else None,
     )

@@ -9,6 +9,7 @@ from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QWidget
 
 from keepsake.records import Changes
+from keepsake.ui import thumbnails
 from keepsake.ui.tasks import Failed, Lane, LatestRead, Tasks
 from keepsake.ui.widgets.feedback import Action, Toast
 from keepsake.vault import Vault
@@ -21,6 +22,8 @@ POLL_MS = 1000
 class Workspace(QObject):
     # The vault was written to, by this window or by another process.
     changed = Signal()
+    # Something was erased, here or by another process. Whoever holds a copy must let go of it.
+    erased = Signal()
 
     def __init__(self, vault: Vault, tasks: Tasks, toast: Toast, parent: QObject) -> None:
         super().__init__(parent)
@@ -36,6 +39,10 @@ class Workspace(QObject):
         self._timer.timeout.connect(self.look_for_changes)
         self._timer.start()
         self.look_for_changes()
+        self._last_receipt: int | None = None
+        self._reading_receipts = LatestRead(tasks, self)
+        self.changed.connect(self._look_for_erasures)
+        self._look_for_erasures()
 
     def stop_watching(self) -> None:
         self._timer.stop()
@@ -44,6 +51,14 @@ class Workspace(QObject):
         if not self._poll.pending:
             # A failure is not reported: it would be again each second, and the next read tells.
             self._poll.run(self.vault.version, self._saw_version, lambda _: None)
+
+    def saw_erasure(self, receipt: int) -> None:
+        known, self._last_receipt = self._last_receipt, max(receipt, self._last_receipt or 0)
+        if known is not None and receipt > known:
+            self.tasks.run(Lane.WRITE, self, lambda: (self._undo.clear(), self._redo.clear()))
+            self.toast.clear()
+            thumbnails.forget()
+            self.erased.emit()
 
     def write(
         self,
@@ -103,6 +118,12 @@ class Workspace(QObject):
 
         self.write(reverse, announce)
 
+    def _look_for_erasures(self) -> None:
+        def latest() -> int:
+            return max((receipt.id for receipt in self.vault.erasures.receipts()), default=0)
+
+        self._reading_receipts.run_next(latest, self.saw_erasure, lambda _: None)
+
     def _saw_version(self, version: int) -> None:
         known, self._version = self._version, version
         if known not in (None, version):
@@ -117,15 +138,28 @@ class Screen(QWidget):
         self.setObjectName(name)
         self.workspace = workspace
         self.vault = workspace.vault
+        self._reads: list[LatestRead] = []
         workspace.changed.connect(self._refresh_if_visible)
+        workspace.erased.connect(self._start_afresh)
 
     def refresh(self) -> None:
         raise NotImplementedError
 
+    def let_go(self) -> None:
+        """After an erasure, drops whatever the `refresh` that follows would not replace."""
+
     def latest_read(self) -> LatestRead:
-        return LatestRead(self.workspace.tasks, self)
+        self._reads.append(read := LatestRead(self.workspace.tasks, self))
+        return read
 
     def showEvent(self, event: QShowEvent) -> None:
+        self.refresh()
+
+    def _start_afresh(self) -> None:
+        for read in self._reads:
+            read.drop()
+        self.let_go()
+        # Also while hidden, or what was erased would be there when it is next shown.
         self.refresh()
 
     def _refresh_if_visible(self) -> None:

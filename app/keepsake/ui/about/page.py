@@ -65,6 +65,12 @@ class AboutPage(Screen):
     def refresh(self) -> None:
         self._read.run_next(lambda: _grouped(self.vault.facts.all()), self._show, self._failed)
 
+    def let_go(self) -> None:
+        self._known = {}
+        self.search.setText("")
+        self.heading.setText("")
+        self.cards.present([])
+
     def _lay_out(self) -> None:
         top = row(Label("About me", "title"), 12, STRETCH, self.search, self.audit)
         top.setStretchFactor(self.search, 100)
@@ -103,6 +109,8 @@ class AboutPage(Screen):
             self.people.setCurrentRow(at)
             self.people.verticalScrollBar().setValue(position)
         self._body.setVisible(bool(subjects))
+        if self._subject not in self._known:
+            self._subject = ME
         if subjects:
             self.empty.hide()
             self._show_facts()

@@ -1,39 +1,28 @@
 """Exports and verifies audits, with progress in the sidebar."""
 
-from collections.abc import Callable
 from datetime import date
 from functools import partial
-from pathlib import Path
-from typing import TypeVar
 
-from PySide6.QtCore import QObject, QUrl
-from PySide6.QtGui import QDesktopServices
 from PySide6.QtWidgets import QFileDialog, QWidget
 
-from keepsake.errors import Cancelled, KeepsakeError
 from keepsake.jobs import Job
-from keepsake.records import AuditSummary, Filter, Progress, Verification
+from keepsake.records import AuditSummary, Filter, Verification
 from keepsake.ui import wording
 from keepsake.ui.audit.choosing import Scope, ask_for_scope, choices_in
-from keepsake.ui.tasks import Lane, LatestRead
+from keepsake.ui.runner import Runner
+from keepsake.ui.tasks import LatestRead
 from keepsake.ui.widgets.controls import Button, Glyph, Handler, menu
 from keepsake.ui.widgets.dialogs import Dialog, ask_for_paths, ask_where_to_save
-from keepsake.ui.widgets.feedback import Action, ProgressStrip
 from keepsake.ui.widgets.layouts import STRETCH, column, row
 from keepsake.ui.widgets.text import Label, one_line
 from keepsake.ui.workspace import Workspace
 
-T = TypeVar("T")
 
-
-class Auditor(QObject):
+class Auditor(Runner):
     def __init__(self, workspace: Workspace, parent: QWidget) -> None:
-        super().__init__(parent)
-        self.strip = ProgressStrip("auditProgress", self.cancel)
-        self._workspace = workspace
+        super().__init__(workspace, parent, "auditProgress")
         self._audit = workspace.vault.audit
         self._parent = parent
-        self._jobs: set[Job] = set()
         self._read = LatestRead(workspace.tasks, self)
 
     def button(self) -> Button:
@@ -50,10 +39,6 @@ class Auditor(QObject):
         ask = partial(ask_for_scope, self._parent, scope, self._choose_file_to_write)
         self._read.run(partial(choices_in, self._workspace.vault), ask)
 
-    def cancel(self) -> None:
-        for job in self._jobs:
-            job.cancel()
-
     def _choose_file_to_write(self, about: str, where: Filter, suffix: str) -> None:
         def write(file: str) -> None:
             export = partial(self._audit.export, file, about=about or None, where=where)
@@ -63,10 +48,8 @@ class Auditor(QObject):
         ask_where_to_save(self._parent, "Export audit", name, write)
 
     def _exported(self, summary: AuditSummary) -> None:
-        file = Path(summary.file)
         held = f"{wording.memories(summary.memories)} and {wording.count(summary.facts, 'fact')}"
-        show = partial(QDesktopServices.openUrl, QUrl.fromLocalFile(file.parent))
-        self._workspace.toast.say(f"Saved {file.name}, with {held}.", Action("Open folder", show))
+        self._say_saved(summary.file, held)
 
     def _choose_file_to_verify(self) -> None:
         ask_for_paths(
@@ -107,22 +90,3 @@ class Auditor(QObject):
             for sentence in sentences
         ]
         Dialog(self._parent, title, text, *lines, cancel="Close").open()
-
-    def _start(self, step: str, work: Callable[[Job], T], done: Callable[[T], None]) -> None:
-        def end() -> None:
-            self._jobs.remove(job)
-            self.strip.setVisible(bool(self._jobs))
-
-        def finished(result: T) -> None:
-            end()
-            done(result)
-
-        def failed(error: KeepsakeError) -> None:
-            end()
-            if not isinstance(error, Cancelled):
-                tasks.report(error)
-
-        tasks = self._workspace.tasks
-        self._jobs.add(job := tasks.job(self, self.strip.report, self._workspace.toast.say))
-        self.strip.report(Progress(step))
-        tasks.run(Lane.AUDIT, self, partial(work, job), finished, failed, job)

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Sequence
 from functools import partial
 from pathlib import PurePath
+from typing import NamedTuple
 
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QDragEnterEvent, QDragLeaveEvent, QDropEvent, QKeyEvent, QTextCursor
@@ -17,6 +18,12 @@ from keepsake.ui.widgets.text import one_line, tooltip
 
 TALLEST = 170
 MOST_ATTACHED = 10
+HINT = "Ask about your life, or tell me something to remember"
+
+
+class Draft(NamedTuple):
+    message: str = ""
+    attachments: Sequence[str] = ()
 
 
 class MessageBox(QTextEdit):
@@ -28,7 +35,7 @@ class MessageBox(QTextEdit):
         super().__init__(acceptRichText=False, tabChangesFocus=True)
         self.setObjectName("message")
         self.setAccessibleName("Message")
-        self.setPlaceholderText("Ask about your life, or tell me something to remember")
+        self.setPlaceholderText(HINT)
         self.setAcceptDrops(False)
         self.document().setDocumentMargin(7)
         self.document().documentLayout().documentSizeChanged.connect(self._fit)
@@ -60,7 +67,7 @@ class Composer(QFrame):
         self.chips = Flow()
         self.chips.hide()
         self.box = MessageBox()
-        clip = Button(
+        self._clip = clip = Button(
             "Attach pictures or recordings",
             self.choose_files,
             look="icon",
@@ -82,13 +89,26 @@ class Composer(QFrame):
         self._replying = replying
         self._update_button()
 
+    def set_off_the_record(self, off: bool) -> None:
+        self._clip.setVisible(not off)
+        self.box.setPlaceholderText("Ask off the record" if off else HINT)
+        self._restyle("unrecorded", off)
+
+    def take_draft(self) -> Draft:
+        draft = Draft(self.box.toPlainText(), self.attachments)
+        self.box.clear()
+        self._hold([])
+        return draft
+
     def choose_files(self) -> None:
         mode = QFileDialog.FileMode.ExistingFiles
         ask_for_paths(self, "Attach pictures or recordings", mode, self.attach, file_types.ATTACHED)
 
     def attach(self, paths: Iterable[str]) -> None:
         wanted = list(dict.fromkeys([*self.attachments, *paths]))
-        if len(wanted) > MOST_ATTACHED:
+        if self._clip.isHidden():
+            self.refused.emit("Files would be imported, so they cannot be sent off the record.")
+        elif len(wanted) > MOST_ATTACHED:
             self.refused.emit(
                 f"A message takes up to {MOST_ATTACHED} files. Import more in Sources."
             )
@@ -116,7 +136,10 @@ class Composer(QFrame):
         self.attach(drops.paths(event))
 
     def _light_up(self, lit: bool) -> None:
-        self.setProperty("lit", lit)
+        self._restyle("lit", lit)
+
+    def _restyle(self, state: str, holds: bool) -> None:
+        self.setProperty(state, holds)
         self.style().polish(self)
         self.update()
 
@@ -144,8 +167,7 @@ class Composer(QFrame):
     def _submit(self) -> None:
         message, attachments = self.box.toPlainText().strip(), self.attachments
         if (message or attachments) and not self._replying:
-            self.box.clear()
-            self._hold([])
+            self.take_draft()
             self.submitted.emit(message, attachments)
 
     def _update_button(self) -> None:

@@ -7,6 +7,7 @@ from PySide6.QtGui import QKeySequence
 from PySide6.QtWidgets import QListWidget, QListWidgetItem
 
 from keepsake.records import Conversation
+from keepsake.ui.erasing.eraser import Eraser
 from keepsake.ui.widgets.controls import Button, menu, shortcut
 from keepsake.ui.widgets.dialogs import Dialog, ask_for_text
 from keepsake.ui.widgets.layouts import column, row
@@ -18,8 +19,9 @@ class Conversations(Screen):
     chosen = Signal(str)
     deleted = Signal(str)
 
-    def __init__(self, workspace: Workspace) -> None:
+    def __init__(self, workspace: Workspace, eraser: Eraser) -> None:
         super().__init__(workspace, "conversationList")
+        self._eraser = eraser
         self._all: list[Conversation] = []
         self._marked: str | None = None
         self._read = self.latest_read()
@@ -34,8 +36,11 @@ class Conversations(Screen):
         self.list.itemActivated.connect(self._choose)
         shortcut("F2", self.list, self.rename, focused=True)
         shortcut(QKeySequence.StandardKey.Delete, self.list, self.delete, focused=True)
-        self._menu = menu(self, {"Rename…": self.rename, "Delete…": self.delete})
-        self._more = Button("Rename or delete this conversation", look="icon", icon="more")
+        shortcut("Shift+Delete", self.list, self.erase, focused=True)
+        self._menu = menu(
+            self, {"Rename…": self.rename, "Delete…": self.delete, "Erase…": self.erase}
+        )
+        self._more = Button("Rename, delete or erase this conversation", look="icon", icon="more")
         self._more.setMenu(self._menu)
         self._hint = Label("Start one with New chat.", "small", wrap=True)
         self._hint.setContentsMargins(11, 0, 8, 0)
@@ -77,6 +82,10 @@ class Conversations(Screen):
                 verb="Delete",
                 then=partial(self._delete, conversation.id),
             ).open()
+
+    def erase(self) -> None:
+        if conversation := self._current():
+            self._eraser.conversation(conversation.id)
 
     def _delete(self, conversation_id: str) -> None:
         self.workspace.write(

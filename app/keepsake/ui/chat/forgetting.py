@@ -1,4 +1,4 @@
-"""Asks which of the memories that "Forget…" found are to go to the trash."""
+"""Asks which of the memories that "Forget…" found are to be erased, or to go to the trash."""
 
 from collections.abc import Sequence
 from functools import partial
@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QCheckBox, QWidget
 
 from keepsake.records import Hit
 from keepsake.ui import wording
+from keepsake.ui.erasing.eraser import Eraser
 from keepsake.ui.widgets.controls import Button
 from keepsake.ui.widgets.dialogs import Dialog
 from keepsake.ui.widgets.layouts import STRETCH, column, row, scrolling
@@ -14,13 +15,16 @@ from keepsake.ui.widgets.text import ElidedLabel, caption, one_line
 from keepsake.ui.workspace import Workspace
 
 
-def ask_to_forget(workspace: Workspace, parent: QWidget, hits: Sequence[Hit]) -> None:
+def ask_to_forget(
+    workspace: Workspace, eraser: Eraser, parent: QWidget, hits: Sequence[Hit]
+) -> None:
     def ticked() -> list[str]:
         return [memory_id for memory_id, box in boxes.items() if box.isChecked()]
 
     def count() -> None:
-        confirm.relabel(f"Move {len(ticked()):,} to the trash")
-        confirm.setEnabled(bool(ticked()))
+        confirm.relabel(f"Erase {len(ticked()):,}…")
+        for button in (confirm, trash):
+            button.setEnabled(bool(ticked()))
         every.relabel("Untick all" if ticked() else "Tick all")
 
     def tick_all() -> None:
@@ -29,7 +33,12 @@ def ask_to_forget(workspace: Workspace, parent: QWidget, hits: Sequence[Hit]) ->
             box.setChecked(wanted)
         count()
 
-    def forget() -> None:
+    def erase() -> None:
+        dialog.accept()
+        eraser.memories(ticked())
+
+    def move_to_trash() -> None:
+        dialog.accept()
         workspace.change(partial(workspace.vault.memories.trash, ticked()))
 
     boxes: dict[str, QCheckBox] = {}
@@ -47,18 +56,17 @@ def ask_to_forget(workspace: Workspace, parent: QWidget, hits: Sequence[Hit]) ->
     listed = scrolling(rows)
     listed.setFixedHeight(min(52 * len(boxes), 280))
     # Not the dialog's verb: it opens unasked, and an Enter meant for Chat must not confirm it.
-    confirm = Button("", look="primary", name="confirm")
+    confirm = Button("", erase, look="primary", name="confirm")
+    trash = Button("Move to the trash", move_to_trash, name="toTrash")
     every = Button("", tick_all, look="link", name="tickAll")
     count()
     dialog = Dialog(
         parent,
         "Forget these memories?" if len(boxes) > 1 else "Forget this memory?",
-        "What is ticked moves to the trash, where it is left out of answers and facts. "
-        "You can restore it from there.",
+        "Erasing what is ticked leaves nothing of it, and shows you a preview first. In the trash "
+        "it is only left out of answers, and can be restored.",
         listed,
         *([row(every, STRETCH)] if len(boxes) > 1 else []),
-        choices=[confirm],
-        then=forget,
+        choices=[trash, confirm],
     )
-    confirm.clicked.connect(dialog.accept)
     dialog.open()

@@ -12,13 +12,14 @@ from keepsake.errors import Cancelled, KeepsakeError, ModelError
 from keepsake.jobs import Job
 from keepsake.records import Answer, Turn
 from keepsake.ui import icons
-from keepsake.ui.chat.composer import Composer
+from keepsake.ui.chat.composer import Composer, Draft
 from keepsake.ui.chat.forgetting import ask_to_forget
 from keepsake.ui.chat.transcript import Transcript
+from keepsake.ui.erasing.eraser import Eraser
 from keepsake.ui.tasks import Lane
-from keepsake.ui.widgets.controls import Glyph, Tile, shortcut
+from keepsake.ui.widgets.controls import Button, Glyph, Handler, Tile, shortcut
 from keepsake.ui.widgets.feedback import Action, Callout
-from keepsake.ui.widgets.layouts import STRETCH, centered, column, row, scrolling
+from keepsake.ui.widgets.layouts import STRETCH, centered, column, frame, row, scrolling
 from keepsake.ui.widgets.text import ElidedLabel, Label
 from keepsake.ui.workspace import Screen, Workspace
 
@@ -30,6 +31,7 @@ class _Reply:
     job: Job
     # None until a new conversation has been started.
     conversation_id: str | None
+    off_the_record: bool
     began: float = field(default_factory=time.time)
 
 
@@ -39,10 +41,13 @@ class ChatPage(Screen):
     reply_ended = Signal()
     settings_requested = Signal()
 
-    def __init__(self, workspace: Workspace) -> None:
+    def __init__(self, workspace: Workspace, eraser: Eraser) -> None:
         super().__init__(workspace, "chatPage")
         self.conversation_id: str | None = None
+        self._eraser = eraser
         self._reply: _Reply | None = None
+        # While a chat is off the record, the draft that was in the box before it.
+        self._set_aside: Draft | None = None
         self._read = self.latest_read()
         self.transcript = Transcript(workspace)
         self.composer = Composer()
@@ -52,8 +57,10 @@ class ChatPage(Screen):
         self._stack = QStackedWidget()
         self._stack.addWidget(self._greeting)
         self._stack.addWidget(self.transcript)
+        self._banner = _off_the_record_banner(self.end_off_the_record)
+        self._banner.hide()
         foot = centered(column(self.notice, self.error, self.composer), margins=(28, 0, 28, 22))
-        self.setLayout(column(self._stack, foot, gap=4, grow=self._stack))
+        self.setLayout(column(self._banner, self._stack, foot, gap=4, grow=self._stack))
         self.setFocusProxy(self.composer)
         self.transcript.rated.connect(self._rate)
         self.composer.submitted.connect(self.send)
@@ -65,11 +72,48 @@ class ChatPage(Screen):
     def replying(self) -> bool:
         return self._reply is not None
 
+    @property
+    def off_the_record(self) -> bool:
+        return self._set_aside is not None
+
     def open(self, conversation_id: str | None) -> None:
+        self._drop_off_the_record()
+        self._show(conversation_id)
+
+    def go_off_the_record(self) -> None:
+        self._drop_off_the_record()
+        self._set_aside = self.composer.take_draft()
+        self._show(self.vault.chats.start(off_the_record=True).id)
+
+    def end_off_the_record(self) -> None:
+        if self.off_the_record:
+            self.open(None)
+
+    def let_go(self) -> None:
+        # The model may have read what was erased.
+        self.stop()
+        self.notice.clear()
+        self.error.clear()
+
+    def _drop_off_the_record(self) -> None:
+        if self._set_aside is None or self.conversation_id is None:
+            return
+        if self._reply_in_view:
+            self.stop()
+        # In the chat lane, so that it follows a reply that is being written.
+        end = partial(self.vault.chats.delete, self.conversation_id)
+        self.workspace.tasks.run(Lane.CHAT, self, end)
+        self.composer.take_draft()
+        self.composer.give_back(*self._set_aside)
+        self._set_aside = None
+
+    def _show(self, conversation_id: str | None) -> None:
         self.conversation_id = conversation_id
         self._read.drop()
-        self.notice.hide()
-        self.error.hide()
+        self.notice.clear()
+        self.error.clear()
+        self._banner.setVisible(self.off_the_record)
+        self.composer.set_off_the_record(self.off_the_record)
         self.transcript.start_over()
         self._arrange()
         self.refresh()
@@ -93,7 +137,7 @@ class ChatPage(Screen):
             return
         tasks, chats, live = self.workspace.tasks, self.vault.chats, self.transcript.live
         job = tasks.job(self, live.progress.report, self._show_notice)
-        self._reply = reply = _Reply(job, self.conversation_id)
+        self._reply = reply = _Reply(job, self.conversation_id, self.off_the_record)
         on_start, on_text = tasks.relay(self, self._started), tasks.relay(self, live.write)
 
         def converse() -> tuple[Answer, list[Turn]]:
@@ -133,6 +177,9 @@ class ChatPage(Screen):
         # The vault lists a turn as soon as it begins, and that one is already on screen.
         if reply := self._reply_in_view:
             turns = [turn for turn in turns if turn.time.timestamp() < reply.began]
+        elif self.transcript.views and not turns and not self.off_the_record:
+            # Its every turn has been erased.
+            self.open(None)
         self.transcript.show_turns(turns)
 
     def _answered(self, outcome: tuple[Answer, list[Turn]]) -> None:
@@ -141,9 +188,13 @@ class ChatPage(Screen):
             self.transcript.show_turns(turns)
         self._end_reply()
         if answer.to_forget:
-            ask_to_forget(self.workspace, self, answer.to_forget)
+            ask_to_forget(self.workspace, self._eraser, self, answer.to_forget)
 
     def _failed(self, message: str, attachments: Sequence[str], error: KeepsakeError) -> None:
+        # Given back to another chat, what was said off the record could be sent on it.
+        if self._reply and self._reply.off_the_record and not self._reply_in_view:
+            self._end_reply()
+            return
         self.composer.give_back(message, attachments)
         if isinstance(error, ModelError):
             self.error.say(str(error), Action("Choose a model", self.settings_requested.emit))
@@ -154,6 +205,7 @@ class ChatPage(Screen):
     def _end_reply(self) -> None:
         self._reply = None
         self._read.drop()
+        self.transcript.live.clear()
         self._arrange()
         self.reply_ended.emit()
         self.workspace.changed.emit()
@@ -171,7 +223,7 @@ class ChatPage(Screen):
         self.notice.say(earlier + text, Action("Dismiss", self.notice.hide))
 
     def _unreadable(self, error: KeepsakeError) -> None:
-        self.error.say(str(error), Action("Try again", lambda: self.open(self.conversation_id)))
+        self.error.say(str(error), Action("Try again", lambda: self._show(self.conversation_id)))
 
     def _arrange(self) -> None:
         live = self._reply_in_view is not None
@@ -179,6 +231,13 @@ class ChatPage(Screen):
         self.composer.set_replying(self.replying)
         started = live or self.conversation_id
         self._stack.setCurrentWidget(self.transcript if started else self._greeting)
+
+
+def _off_the_record_banner(end: Handler) -> QWidget:
+    text = ElidedLabel("Nothing you say here is kept, and it is gone when you leave.", "muted")
+    parts = Glyph("unseen", color="text"), Label("Off the record", "strong"), text
+    leave = Button("End", end, look="link", name="endOffTheRecord")
+    return frame(row(*parts, leave, gap=10, margins=(24, 7, 18, 7), grow=text), name="offTheRecord")
 
 
 def _greeting(questions: Sequence[str], ask: Callable[[str], None]) -> QWidget:

@@ -73,20 +73,13 @@ class TurnView(Exchange):
         self.body.addWidget(self.gallery)
         self.chips = citations.chips(answer.citations, on_citation)
         self.copy = Button("Copy", self._copy, look="icon", icon="copy", name="copy")
-        self.thumbs = {rating: self._thumb(rating) for rating in THUMBS if answer.citations}
+        # A turn that is off the record has no id, as it is not stored.
+        is_rated = answer.citations and turn.id
+        self.thumbs = {rating: self._thumb(rating) for rating in THUMBS if is_rated}
         if answer.text:
             tools = frame(row(self.copy, *self.thumbs.values(), gap=0))
             self.body.addWidget(Flow(*self.chips, tools))
-        self.remark = Label(
-            wording.joined(
-                ("Stopped" if answer.text else "No reply") if answer.stopped else None,
-                "A memory this rests on has changed since. Ask again for a fresh answer."
-                if turn.outdated
-                else None,
-            ),
-            "small",
-            wrap=True,
-        )
+        self.remark = Label(_remark(turn), "small", wrap=True)
         self.body.addWidget(self.remark)
         self.remark.setVisible(bool(self.remark.text()))
 
@@ -111,6 +104,18 @@ class TurnView(Exchange):
         QTimer.singleShot(1500, self, lambda: self.copy.relabel("Copy", "copy"))
 
 
+def _remark(turn: Turn) -> str:
+    if turn.erased:
+        return "This reply drew on something that you erased, and is erased too."
+    answer = turn.answer
+    return wording.joined(
+        ("Stopped" if answer.text else "No reply") if answer.stopped else None,
+        "A memory this rests on has changed since. Ask again for a fresh answer."
+        if turn.outdated
+        else None,
+    )
+
+
 class LiveTurn(Exchange):
     def __init__(self) -> None:
         super().__init__()
@@ -123,13 +128,18 @@ class LiveTurn(Exchange):
         self.hide()
 
     def begin(self, message: str, attachments: Sequence[str]) -> None:
-        self._text = ""
-        self._redraw.stop()
+        self.clear()
         names = ", ".join(PurePath(path).name for path in attachments)
         self.question.setPlainText("\n".join(filter(None, [names, message])))
         self.question.updateGeometry()
         self.reply.hide()
         self.progress.report(Progress("Opening" if attachments else "Thinking"))
+
+    def clear(self) -> None:
+        self._text = ""
+        self._redraw.stop()
+        self.question.clear()
+        self.reply.clear()
 
     def write(self, piece: str) -> None:
         self._text += piece

@@ -7,25 +7,27 @@ from pathlib import PurePath
 
 from PySide6.QtCore import QEvent, QTimer, Signal
 from PySide6.QtGui import QImage, QKeySequence, QResizeEvent
-from PySide6.QtWidgets import QApplication, QFrame, QStackedWidget
+from PySide6.QtWidgets import QApplication, QFrame, QMenu, QStackedWidget
 
 from keepsake.errors import KeepsakeError, NotFound
 from keepsake.records import ME, MEDIA, PICTURES, RECORDINGS, Hit, Memory, Revision, Stage
 from keepsake.ui import wording
+from keepsake.ui.erasing.eraser import Eraser
 from keepsake.ui.media.view import MediaView
 from keepsake.ui.memories.form import Draft, MemoryForm, arguments
 from keepsake.ui.memories.history import HistoryView
 from keepsake.ui.memories.occasion import OccasionView, company_of
 from keepsake.ui.memories.text_field import TextField
 from keepsake.ui.tasks import LatestRead
-from keepsake.ui.widgets.controls import Button, Glyph, Handler, shortcut
+from keepsake.ui.widgets.controls import Button, Glyph, Handler, add_entry, shortcut
 from keepsake.ui.widgets.feedback import Action, Callout, EmptyState
 from keepsake.ui.widgets.layouts import STRETCH, centered, column, frame, row, scrolling
-from keepsake.ui.widgets.text import ElidedLabel, Label, tooltip
+from keepsake.ui.widgets.text import ElidedLabel, Label, one_line, tooltip
 from keepsake.ui.workspace import Workspace
 
 # The id of a note that has not been saved yet.
 UNSAVED = ""
+_BLANK = Memory(UNSAVED, "", "note")
 # Of the pane's height.
 PICTURE_SHARE = 0.38
 
@@ -49,11 +51,12 @@ class MemoryDetail(QFrame):
     # The person has asked for the models to take it in again.
     queued = Signal()
 
-    def __init__(self, workspace: Workspace) -> None:
+    def __init__(self, workspace: Workspace, eraser: Eraser) -> None:
         super().__init__()
         self.setObjectName("memoryDetail")
         self.memory: Memory | None = None
         self._workspace = workspace
+        self._eraser = eraser
         self._memories = workspace.vault.memories
         self._opened: _Opened | None = None
         # The page that a citation opened it at.
@@ -88,6 +91,10 @@ class MemoryDetail(QFrame):
         self.trash = Button(
             "Move to trash", self.move_to_trash, look="icon", icon="trash", name="trash"
         )
+        self.erase = Button("Erase for good", look="icon", icon="erase", name="eraseOpen")
+        self._erase_menu = QMenu(self)
+        self._erase_menu.aboutToShow.connect(self._offer_erasures)
+        self.erase.setMenu(self._erase_menu)
         self.pin.setCheckable(True)
         self.past.setCheckable(True)
         self._discard = Button("Discard", self.discard, look="quiet", name="discard")
@@ -103,7 +110,7 @@ class MemoryDetail(QFrame):
         )
         self._views.addWidget(self._page)
         self._views.addWidget(self.history)
-        tools = (self.again, self.pin, self.past, self.trash)
+        tools = (self.again, self.pin, self.past, self.trash, self.erase)
         body = column(
             row(7, self._glyph, 4, self._context, *tools, gap=2, grow=self._context),
             self.in_trash,
@@ -158,6 +165,16 @@ class MemoryDetail(QFrame):
         if self.memory_id and not self._saving:
             get = partial(self._read, self.memory_id)
             self._refreshing.run(get, partial(self._present, keep_edits=True), self._unreadable)
+
+    def let_go(self) -> None:
+        """After an erasure. The `refresh` that follows closes the memory, if it is gone."""
+        for read in (self._opening, self._reading_occasion, self._reading_history):
+            read.drop()
+        if not self._saving:
+            self._after_saving = None
+        self.history.clear()
+        self.occasion.show_company(None)
+        self._erase_menu.clear()
 
     def save(self) -> None:
         self.settle(lambda: None)
@@ -227,6 +244,21 @@ class MemoryDetail(QFrame):
         cursor = self.form.pos() + field.viewport().mapTo(self.form, field.cursorRect().center())
         self._page.ensureVisible(cursor.x(), cursor.y(), 0, self._page.height() // 3)
 
+    def _offer_erasures(self) -> None:
+        def offer(text: str, ask: Handler) -> None:
+            add_entry(self._erase_menu, text, ask)
+
+        self._erase_menu.clear()
+        if not (memory := self.memory):
+            return
+        eraser = self._eraser
+        offer("Erase this memory…", partial(eraser.memories, [memory.id]))
+        if memory.thread:
+            offer("Erase its whole conversation…", partial(eraser.conversation, memory.thread))
+        if memory.author and memory.author != ME:
+            whom = one_line(memory.author, 30)
+            offer(f"Erase everything from {whom}…", partial(eraser.person, memory.author))
+
     def _look_again(self) -> None:
         if self.memory_id:
             redo = partial(self._workspace.vault.enrichment.redo, self.memory_id)
@@ -273,7 +305,8 @@ class MemoryDetail(QFrame):
         self.refused.emit()
 
     def _unreadable(self, error: KeepsakeError) -> None:
-        if isinstance(error, NotFound) and not self.has_edits:
+        # It has been erased, and an edit of it must not keep it on screen.
+        if isinstance(error, NotFound):
             self._present(None)
         else:
             self.error.say(str(error))
@@ -298,10 +331,9 @@ class MemoryDetail(QFrame):
             self.error.hide()
             self.past.setChecked(False)
             self.holding.emit(self.memory_id)
-        if memory:
-            self.form.load(memory, keep_edits=keep_edits)
-            self._describe(memory)
-            self._show_history()
+        self.form.load(memory or _BLANK, keep_edits=keep_edits)
+        self._describe(memory or _BLANK)
+        self._show_history()
         self._show_topics()
         self._show_occasion()
 
@@ -329,6 +361,7 @@ class MemoryDetail(QFrame):
         self.pin.setChecked(memory.pinned)
         self.pin.relabel("Unpin" if memory.pinned else "Pin")
         self.past.setVisible(stored)
+        self.erase.setVisible(stored)
         for button in (self.pin, self.trash):
             button.setVisible(stored and not memory.trashed)
         if memory.trashed:

@@ -65,6 +65,10 @@ class FilterBar(Flow):
         self.place.counts = facets.places
         self.tag.counts = facets.tags
 
+    def let_go(self) -> None:
+        for chip in (self.person, self.place, self.tag):
+            chip.let_go()
+
     def set_filter(self, where: Filter) -> None:
         self.filter = where
         self.kind.show_choice(next(iter(where.kinds), None))
@@ -138,6 +142,11 @@ class FacetChip(MenuChip):
     def show_choice(self, value: str | None) -> None:
         self.relabel(one_line(self._spell(value), 24) if value else self._title)
         self.setChecked(value is not None)
+
+    def let_go(self) -> None:
+        self.counts = {}
+        self.finder.setText("")
+        self._list_values()
 
     def _open(self) -> None:
         self.finder.clear()

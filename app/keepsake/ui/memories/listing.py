@@ -1,6 +1,6 @@
 """The list of memories, which keeps its place as the vault changes under it."""
 
-from PySide6.QtCore import QItemSelection, Qt, Signal
+from PySide6.QtCore import QItemSelectionModel, Qt, Signal
 from PySide6.QtWidgets import QHeaderView, QTableView
 
 from keepsake.ui.memories.model import MemoryModel
@@ -17,6 +17,7 @@ class MemoryList(QTableView):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(showGrid=False)
         self._selecting = False
+        self._open: str | None = None
         self.rows = MemoryModel(workspace)
         self.painter = RowPainter(self.rows, self)
         self.setObjectName("memoryList")
@@ -53,21 +54,29 @@ class MemoryList(QTableView):
 
     def select(self, memory_id: str | None, *, scroll: bool = False) -> None:
         """Mark a memory as the open one, without announcing it as `chosen`."""
+        if len(self.selected_ids()) > 1 and memory_id == self._open and not scroll:
+            return
+        self._open = memory_id
         row = self.rows.row_of(memory_id)
         self._selecting = True
         self.setAutoScroll(False)
         if row is None:
             self.selectionModel().clear()
         else:
-            self.setCurrentIndex(self.rows.index(row))
+            only = QItemSelectionModel.SelectionFlag.ClearAndSelect
+            self.selectionModel().setCurrentIndex(self.rows.index(row), only)
             if scroll:
                 self.scrollTo(self.rows.index(row), QTableView.ScrollHint.PositionAtCenter)
         self.setAutoScroll(True)
         self._selecting = False
 
+    def selected_ids(self) -> list[str]:
+        spans = sorted((span.top(), span.bottom()) for span in self.selectionModel().selection())
+        return [each for top, bottom in spans for each in self.rows.ids[top : bottom + 1]]
+
     def keyboardSearch(self, search: str) -> None:
         """Off, as Qt's would read every row."""
 
-    def _announce(self, selected: QItemSelection) -> None:
-        if not self._selecting and not selected.isEmpty():
-            self.chosen.emit(self.rows.ids[selected.indexes()[0].row()])
+    def _announce(self) -> None:
+        if not self._selecting and len(ids := self.selected_ids()) == 1:
+            self.chosen.emit(ids[0])

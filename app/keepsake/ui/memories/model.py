@@ -29,6 +29,7 @@ class MemoryModel(QAbstractListModel):
         self._vault = workspace.vault
         self._fresh: set[str] = set()
         self._read = LatestRead(workspace.tasks, self)
+        workspace.erased.connect(self._let_go)
 
     def set_ids(self, ids: list[str]) -> None:
         self.beginResetModel()
@@ -64,6 +65,10 @@ class MemoryModel(QAbstractListModel):
             text = one_line(memory.body[wording.body_start(memory) :])
             return wording.joined(wording.heading(memory), wording.day(memory.time), text)
         return None
+
+    def _let_go(self) -> None:
+        self.loaded, self.thumbnails = {}, {}
+        self.expire()
 
     def _fetch(self, ids: list[str]) -> tuple[list[Memory], dict[str, QImage]]:
         images = thumbnails.squares(self._vault, ids, THUMBNAIL_SIDE)

@@ -61,6 +61,7 @@ class OccasionView(QWidget):
         self._company = company
         self.setVisible(company is not None)
         if company is None:
+            self.heading.setText("")
             refill(self._shown, [])
             return
         occasion, opener = company.occasion, self.memory_requested.emit

@@ -1,5 +1,6 @@
 """Search, filters, the list and the open memory, working together."""
 
+from dataclasses import replace
 from functools import partial
 
 from PySide6.QtCore import QTimer, Signal
@@ -9,13 +10,14 @@ from keepsake.errors import KeepsakeError
 from keepsake.records import Filter, Hit
 from keepsake.ui import wording
 from keepsake.ui.audit.choosing import Scope
+from keepsake.ui.erasing.eraser import Eraser
 from keepsake.ui.memories.detail import MemoryDetail
 from keepsake.ui.memories.filters import FilterBar
 from keepsake.ui.memories.finding import MOST_MATCHES, Found, by_meaning, by_words
 from keepsake.ui.memories.listing import MemoryList
 from keepsake.ui.sources.importer import Importer
 from keepsake.ui.tasks import Lane
-from keepsake.ui.widgets.controls import Button, SearchField, shortcut
+from keepsake.ui.widgets.controls import Button, Handler, SearchField, menu, shortcut
 from keepsake.ui.widgets.feedback import Action, EmptyState
 from keepsake.ui.widgets.layouts import STRETCH, column, frame, row, side_by_side
 from keepsake.ui.widgets.text import Label
@@ -27,13 +29,15 @@ DEBOUNCE_MS = 150
 class MemoriesPage(Screen):
     audit_requested = Signal(Scope)
 
-    def __init__(self, workspace: Workspace, importer: Importer) -> None:
+    def __init__(self, workspace: Workspace, importer: Importer, eraser: Eraser) -> None:
         super().__init__(workspace, "memoriesPage")
         self._importer = importer
+        self._eraser = eraser
         self._found: Found | None = None
         self._wanted: str | None = None
         self._outdated = False
         self._meaning_wanted = False
+        self._just_erased = False
         self._finding = self.latest_read()
         self._faceting = self.latest_read()
         self._debounce = QTimer(self, singleShot=True, interval=DEBOUNCE_MS)
@@ -49,9 +53,13 @@ class MemoriesPage(Screen):
         self.match_words.hide()
         self.audit = Button("Export audit…", self._audit, look="link", name="auditThese")
         self.audit.hide()
+        self.empty_trash = Button("Empty the trash…", eraser.trash, look="link", name="emptyTrash")
+        self.empty_trash.hide()
+        self.erase = self._erase_button()
         self.list = MemoryList(workspace)
+        self.list.setSelectionMode(MemoryList.SelectionMode.ExtendedSelection)
         self.empty = EmptyState("noMemories", "search")
-        self.detail = MemoryDetail(workspace)
+        self.detail = MemoryDetail(workspace, eraser)
         self._lay_out()
 
         self._debounce.timeout.connect(self._find)
@@ -64,9 +72,8 @@ class MemoriesPage(Screen):
         self.detail.occasion.memory_requested.connect(self.reveal)
         self.detail.occasion.browse_requested.connect(self.browse)
         shortcut("Down", self.search, self._enter_list, focused=True)
-        shortcut(
-            QKeySequence.StandardKey.Delete, self.list, self.detail.move_to_trash, focused=True
-        )
+        shortcut(QKeySequence.StandardKey.Delete, self.list, self._trash_selected, focused=True)
+        shortcut("Shift+Delete", self.list, self._erase_selected, focused=True)
         shortcut("Ctrl+D", self, self.detail.toggle_pin)
 
     def refresh(self) -> None:
@@ -79,12 +86,20 @@ class MemoriesPage(Screen):
         if not self._faceting.pending:
             self._faceting.run(self.vault.memories.facets, self.filters.set_facets)
 
+    def let_go(self) -> None:
+        if self._found:
+            self._found = replace(self._found, hits={})
+        self._meaning_wanted, self._just_erased = False, True
+        self.filters.let_go()
+        self.detail.let_go()
+
     def focus_search(self) -> None:
         self.search.setFocus()
         self.search.selectAll()
 
     def browse(self, where: Filter) -> None:
-        self.search.clear()
+        # Not `clear`, which could be undone.
+        self.search.setText("")
         self.filters.set_filter(where)
 
     def reveal(self, hit: Hit) -> None:
@@ -96,12 +111,17 @@ class MemoriesPage(Screen):
 
     def _lay_out(self) -> None:
         note = Button("New note", self.detail.new_note, look="primary", icon="plus", name="newNote")
-        top = row(Label("Memories", "title"), 12, STRETCH, self.search, note)
+        top = row(Label("Memories", "title"), 12, STRETCH, self.search, self.erase, note)
         top.setStretchFactor(self.search, 100)
         header = column(top, self.filters, gap=12, margins=(24, 20, 24, 14))
         self.count.setContentsMargins(0, 5, 0, 5)
         caption = row(
-            self.count, self.match_words, self.audit, margins=(24, 6, 12, 2), grow=self.count
+            self.count,
+            self.match_words,
+            self.audit,
+            self.empty_trash,
+            margins=(24, 6, 12, 2),
+            grow=self.count,
         )
         results = column(self.list, self.empty, gap=0)
         left = frame(column(caption, results, gap=0, grow=results))
@@ -109,6 +129,33 @@ class MemoriesPage(Screen):
         self.detail.setMinimumWidth(330)
         splitter = side_by_side(left, self.detail)
         self.setLayout(column(header, frame(look="rule"), splitter, gap=0, grow=splitter))
+
+    def _erase_button(self) -> Button:
+        eraser = self._eraser
+        entries: dict[str, Handler] = {
+            "The selected memories…": self._erase_selected,
+            "Everything that holds some text…": lambda: eraser.choose_text(self.search.text()),
+            "Everything from a person…": lambda: eraser.choose_person(
+                self.filters.filter.person or ""
+            ),
+            "Empty the trash…": eraser.trash,
+            "Receipts": eraser.show_receipts,
+        }
+        button = Button("Erase", look="menu", name="eraseMenu")
+        button.setMenu(ways := menu(button, entries))
+        selected = ways.actions()[0]
+        ways.aboutToShow.connect(lambda: selected.setEnabled(bool(self.list.selected_ids())))
+        return button
+
+    def _erase_selected(self) -> None:
+        self._eraser.memories(self.list.selected_ids())
+
+    def _trash_selected(self) -> None:
+        if len(ids := self.list.selected_ids()) > 1:
+            trash = partial(self.workspace.change, partial(self.vault.memories.trash, ids))
+            self.detail.settle(trash)
+        else:
+            self.detail.move_to_trash()
 
     def _typed(self) -> None:
         self._meaning_wanted = False
@@ -136,7 +183,11 @@ class MemoriesPage(Screen):
             )
 
     def _matched(self, found: Found) -> None:
-        if found.text and not found.ids:
+        just_erased, self._just_erased = self._just_erased, False
+        if just_erased and not found.ids:
+            # What was searched for may be the very words or name that were erased.
+            self.browse(Filter(trashed=found.where.trashed))
+        elif found.text and not found.ids:
             self._find_by_meaning(found.text, found.where)
         else:
             self._show(found)
@@ -174,7 +225,9 @@ class MemoriesPage(Screen):
         number = len(found.ids)
         self.match_words.setVisible(found.by_meaning and self._meaning_wanted)
         is_narrowed = bool(found.text) or found.where != Filter()
-        self.audit.setVisible(is_narrowed and number > 0 and not found.by_meaning)
+        is_trash = not found.text and found.where == Filter(trashed=True)
+        self.audit.setVisible(is_narrowed and number > 0 and not (found.by_meaning or is_trash))
+        self.empty_trash.setVisible(is_trash and number > 0)
         if found.by_meaning and number:
             reason = "" if self._meaning_wanted else "No words match."
             self.count.setText(f"{reason} The closest in meaning. {found.caveat}".strip())
@@ -194,7 +247,7 @@ class MemoriesPage(Screen):
                 f"Drop {wording.FORMATS} on this window, or write a note.",
                 Action("Import files", self._importer.choose_files),
             )
-        elif not found.text and found.where == Filter(trashed=True):
+        elif is_trash:
             self.empty.explain("The trash is empty", "What you trash waits here.", show_all)
         else:
             self.empty.explain("Nothing matches", "Try other words or fewer filters.", show_all)

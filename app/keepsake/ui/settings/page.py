@@ -3,18 +3,21 @@
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import Qt, QUrl
+from PySide6.QtCore import Qt, QUrl, Signal
 from PySide6.QtGui import QDesktopServices
-from PySide6.QtWidgets import QButtonGroup, QLayout
+from PySide6.QtWidgets import QButtonGroup, QLayout, QWidget
 
 from keepsake.ui import theme
 from keepsake.ui.identity import ask_who_you_are
 from keepsake.ui.indexer import Indexer
+from keepsake.ui.safekeeping.keeper import Safekeeper
 from keepsake.ui.settings.chat_model import ChatModel
 from keepsake.ui.settings.embedder import Embedder
 from keepsake.ui.settings.form import FormChoice
+from keepsake.ui.settings.lock import LockSettings
+from keepsake.ui.settings.rows import action_row
 from keepsake.ui.settings.senses import Senses
-from keepsake.ui.widgets.controls import Button, Glyph
+from keepsake.ui.widgets.controls import Button, Glyph, Handler, menu
 from keepsake.ui.widgets.layouts import STRETCH, centered, column, frame, row, scrolling, section
 from keepsake.ui.widgets.text import ElidedLabel, Label
 from keepsake.ui.workspace import Screen, Workspace
@@ -27,19 +30,25 @@ PRIVACY = (
 
 
 class SettingsPage(Screen):
-    def __init__(self, workspace: Workspace, indexer: Indexer) -> None:
+    restore_requested = Signal()
+
+    def __init__(self, workspace: Workspace, indexer: Indexer, safekeeper: Safekeeper) -> None:
         super().__init__(workspace, "settingsPage")
         self._read = self.latest_read()
         self.chat_model = ChatModel(workspace)
         self.embedder = Embedder(workspace, indexer)
         self.senses = Senses(workspace)
         self.form = FormChoice(workspace)
+        self.lock = LockSettings(workspace)
         self.names = Label(wrap=True)
         edit = Button("Change", partial(ask_who_you_are, workspace, self), name="editNames")
         privacy = Label(PRIVACY, wrap=True)
         body = column(
             Label("Settings", "title"),
             section("Appearance", self._appearance()),
+            # The sample life is invented, and must open for anybody.
+            *([] if self.vault.is_demo else [section("Lock", self.lock)]),
+            section("Safekeeping", *self._safekeeping(safekeeper)),
             section("Chat model", self.chat_model),
             section("Search model", self.embedder),
             section("Picture and speech models", self.senses),
@@ -65,6 +74,36 @@ class SettingsPage(Screen):
         self._read.run(
             self.vault.me.names, lambda names: self.names.setText(", ".join(names) or advice)
         )
+
+    def _safekeeping(self, keeper: Safekeeper) -> list[QWidget]:
+        formats: dict[str, Handler] = {
+            "JSON Lines, which Keepsake can import…": partial(keeper.export_to_file, "jsonl"),
+            "Markdown, in one file…": partial(keeper.export_to_file, "md"),
+            "Markdown, in a folder…": keeper.export_to_folder,
+        }
+        self.export = Button("Export", look="menu", name="export")
+        self.export.setMenu(menu(self.export, formats))
+        restore = Button("Restore…", self.restore_requested.emit, name="restore")
+        return [
+            action_row(
+                "Backup",
+                "The whole vault in one file, encrypted if the vault is.",
+                *([] if self.vault.is_demo else [restore]),
+                Button("Back up…", keeper.back_up, name="backUp"),
+            ),
+            frame(look="rule"),
+            action_row(
+                "Export",
+                "Your memories as text that any program can read. An export is not encrypted.",
+                self.export,
+            ),
+            frame(look="rule"),
+            action_row(
+                "Health",
+                "Checks the vault, and rebuilds any index that has gone wrong.",
+                Button("Check and repair", keeper.check, name="check"),
+            ),
+        ]
 
     def _appearance(self) -> QLayout:
         group = QButtonGroup(self)

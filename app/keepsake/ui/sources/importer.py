@@ -15,7 +15,7 @@ from keepsake.ui.identity import ask_who_you_are
 from keepsake.ui.sources import date_order
 from keepsake.ui.sources.watcher import Watcher
 from keepsake.ui.tasks import Lane
-from keepsake.ui.widgets.controls import Handler, menu
+from keepsake.ui.widgets.controls import Button, Handler, menu
 from keepsake.ui.widgets.dialogs import Dialog, ask_for_paths
 from keepsake.ui.widgets.feedback import Action, ProgressStrip
 from keepsake.ui.workspace import Workspace
@@ -76,6 +76,19 @@ class Importer(QObject):
     def read_again(self, doubt: Problem, order: DateOrder) -> None:
         self._begin([doubt.file], order)
 
+    def ask_to_bring_back(self, paths: Sequence[str]) -> None:
+        confirm = Button("Bring them back", look="primary", name="confirm")
+        dialog = Dialog(
+            self._parent,
+            "Bring back what you erased?",
+            "These files hold memories that you erased, so the import left them out. "
+            "Bringing them back imports all of them again.",
+            choices=[confirm],
+            then=partial(self._begin, paths, erased_too=True),
+        )
+        confirm.clicked.connect(dialog.accept)
+        dialog.open()
+
     def _unless_sample(self, begin: Handler) -> None:
         if not self._workspace.vault.is_demo:
             begin()
@@ -89,7 +102,9 @@ class Importer(QObject):
             then=begin,
         ).open()
 
-    def _begin(self, paths: Sequence[str], order: DateOrder | None = None) -> None:
+    def _begin(
+        self, paths: Sequence[str], order: DateOrder | None = None, erased_too: bool = False
+    ) -> None:
         tasks = self._workspace.tasks
         job = tasks.job(self, self.strip.report, self._workspace.toast.say)
         if not self._batches:
@@ -99,10 +114,15 @@ class Importer(QObject):
             Lane.IMPORT,
             self,
             partial(
-                self._workspace.vault.import_paths, batch, defer=STAGES, date_order=order, job=job
+                self._workspace.vault.import_paths,
+                batch,
+                defer=STAGES,
+                date_order=order,
+                erased_too=erased_too,
+                job=job,
             ),
-            partial(self._imported, job),
-            partial(self._failed, job, partial(self._begin, paths, order)),
+            partial(self._imported, job, paths),
+            partial(self._failed, job, partial(self._begin, paths, order, erased_too)),
             job,
         )
         self.started.emit()
@@ -111,13 +131,15 @@ class Importer(QObject):
         for job in self._batches:
             job.cancel()
 
-    def _imported(self, job: Job, report: ImportReport) -> None:
+    def _imported(self, job: Job, paths: Sequence[str], report: ImportReport) -> None:
         self._end(job)
-        self._announce(report)
+        self._announce(report, paths)
 
-    def _announce(self, report: ImportReport) -> None:
+    def _announce(self, report: ImportReport, paths: Sequence[str] = ()) -> None:
         incomplete = report.errors or report.skipped or report.cancelled
         details = Action("Details", self.details_requested.emit) if incomplete else None
+        if report.erased and paths:
+            details = Action("Bring back…", partial(self.ask_to_bring_back, paths))
         self._workspace.toast.say(wording.outcome(report), details)
         self.imported.emit()
         if not report.cancelled:

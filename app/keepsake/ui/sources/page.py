@@ -6,8 +6,9 @@ from pathlib import PurePath
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QCheckBox, QFrame, QPlainTextEdit
 
-from keepsake.records import Backlog, Problem, Source
+from keepsake.records import ERASED, Backlog, Problem, Source
 from keepsake.ui import wording
+from keepsake.ui.erasing.eraser import Eraser
 from keepsake.ui.sources import date_order
 from keepsake.ui.sources.importer import Importer
 from keepsake.ui.tasks import LatestRead
@@ -26,9 +27,10 @@ class SourcesPage(Screen):
     browse_requested = Signal(str)
     originals_wanted = Signal()
 
-    def __init__(self, workspace: Workspace, importer: Importer) -> None:
+    def __init__(self, workspace: Workspace, importer: Importer, eraser: Eraser) -> None:
         super().__init__(workspace, "sourcesPage")
         self.importer = importer
+        self.eraser = eraser
         self.cards: dict[str, SourceCard] = {}
         self._read = self.latest_read()
         self._reading_backlog = self.latest_read()
@@ -57,6 +59,9 @@ class SourcesPage(Screen):
     def refresh(self) -> None:
         self._read.run(self.vault.sources.all, self._show)
         self._reading_backlog.run(self.vault.enrichment.backlog, self._show_away)
+
+    def let_go(self) -> None:
+        self.cards = {}
 
     def _show_away(self, backlog: Backlog) -> None:
         text = (
@@ -107,6 +112,15 @@ class SourceCard(QFrame):
         self.summary = ElidedLabel(look="muted")
         self.again = Button("", lambda: page.importer.start([path]))
         self.browse = Button("Show memories", lambda: page.browse_requested.emit(path), look="link")
+        erase = partial(page.eraser.source, path)
+        self.erase = Button(
+            "Erase everything from it", erase, look="icon", icon="erase", name="eraseSource"
+        )
+        bring_back = partial(page.importer.ask_to_bring_back, [path])
+        self.bring_back = Button(
+            "Bring back what you erased…", bring_back, look="link", name="bringBack"
+        )
+        self.bring_back.hide()
         self.watch = QCheckBox("Watch")
         self.watch.setToolTip(tooltip("Import new and changed files in this folder as they come"))
         self.watch.clicked.connect(self._set_watched)
@@ -128,12 +142,20 @@ class SourceCard(QFrame):
         self.setLayout(
             column(
                 row(
-                    self._glyph, names, row(self.badge), self.watch, self.again, gap=12, grow=names
+                    self._glyph,
+                    names,
+                    row(self.badge),
+                    self.watch,
+                    self.again,
+                    self.erase,
+                    gap=12,
+                    grow=names,
                 ),
                 row(36, self.summary, self.why, self.browse, gap=4, grow=self.summary),
                 self.absence,
                 self._questions,
                 row(32, self.problems, gap=0),
+                row(30, self.bring_back, STRETCH, gap=0),
                 margins=(16, 14, 16, 12),
             )
         )
@@ -149,6 +171,7 @@ class SourceCard(QFrame):
         self.watch.setVisible(is_folder)
         self.again.relabel("Import again" if source.finished else "Resume")
         self.again.setVisible(not (importing or source.missing or source.watched))
+        self.erase.setVisible(not importing)
         self.browse.setVisible(source.memories > 0)
         self.summary.setText(
             wording.joined(
@@ -176,9 +199,10 @@ class SourceCard(QFrame):
             self._importer.watcher.stop_watching(self._path)
 
     def _show_problems(self) -> None:
-        def read() -> tuple[list[str], list[Problem]]:
+        def read() -> tuple[list[str], list[Problem], bool]:
             problems = self._sources.problems(self._path)
-            return _describe(problems, self._path), date_order.doubts(problems)
+            has_erased = any(problem.cause == ERASED for problem in problems)
+            return _describe(problems, self._path), date_order.doubts(problems), has_erased
 
         # A question about dates is among the errors, and is put without being looked for.
         if self.why.isChecked() or (self._source and self._source.errors):
@@ -187,7 +211,7 @@ class SourceCard(QFrame):
             self._read.drop()
             self._list([], [])
 
-    def _list(self, lines: list[str], doubts: list[Problem]) -> None:
+    def _list(self, lines: list[str], doubts: list[Problem], has_erased: bool = False) -> None:
         if (doubts := doubts[:MOST_QUESTIONS]) != self._doubts:
             self._doubts, answer = doubts, self._importer.read_again
             refill(self._questions, (date_order.callout(d, partial(answer, d)) for d in doubts))
@@ -195,6 +219,7 @@ class SourceCard(QFrame):
             self.problems.setPlainText(text)
         self.problems.setFixedHeight(min(28 + 17 * len(lines), 200))
         self.problems.setVisible(self.why.isChecked())
+        self.bring_back.setVisible(self.why.isChecked() and has_erased)
 
 
 def _state(source: Source, importing: bool) -> str:

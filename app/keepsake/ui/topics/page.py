@@ -46,6 +46,10 @@ class TopicsPage(Screen):
         self.list.rows.expire()
         self._read_tree()
 
+    def let_go(self) -> None:
+        self.heading.setText("")
+        self.summary.setText("")
+
     def _lay_out(self) -> None:
         advice = ElidedLabel("Your memories, sorted by what they are about.", "muted")
         header = column(Label("Topics", "title"), advice, gap=4, margins=(24, 20, 24, 14))

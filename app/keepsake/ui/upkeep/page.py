@@ -71,6 +71,11 @@ class UpkeepPage(Screen):
 
         self._read.run_next(read, self._show)
 
+    def let_go(self) -> None:
+        self.conflicts.present([])
+        self.runs.present([])
+        self.notice.clear()
+
     def _lay_out(self) -> None:
         times = row(gap=16)
         for title, label in (("Last run", self.last), ("Next run", self.next)):

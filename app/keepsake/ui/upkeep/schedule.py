@@ -4,13 +4,13 @@ from datetime import time
 from functools import partial
 from typing import cast
 
-from PySide6.QtCore import Qt, QTime
-from PySide6.QtGui import QWheelEvent
-from PySide6.QtWidgets import QAbstractSpinBox, QCheckBox, QSpinBox, QTimeEdit
+from PySide6.QtCore import QTime
+from PySide6.QtWidgets import QCheckBox
 
 from keepsake.errors import KeepsakeError
 from keepsake.records import Schedule
 from keepsake.ui.widgets.layouts import STRETCH, column, row
+from keepsake.ui.widgets.spinners import NumberField, TimeField, quieten
 from keepsake.ui.widgets.text import Label
 from keepsake.ui.workspace import Screen, Workspace
 
@@ -20,17 +20,6 @@ ADVICE = (
 )
 
 
-class _TimeField(QTimeEdit):
-    def wheelEvent(self, event: QWheelEvent) -> None:
-        """Scrolling the page past it must not change the schedule."""
-        event.ignore()
-
-
-class _MinutesField(QSpinBox):
-    def wheelEvent(self, event: QWheelEvent) -> None:
-        event.ignore()
-
-
 class ScheduleForm(Screen):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace, "scheduleForm")
@@ -38,16 +27,11 @@ class ScheduleForm(Screen):
         # None until it has been read, and while the fields are being filled.
         self._stored: Schedule | None = None
         self.enabled = QCheckBox("Run every day at")
-        self.at = _TimeField()
+        self.at = TimeField()
         self.at.setDisplayFormat("HH:mm")
-        self.minutes = _MinutesField(minimum=1, maximum=24 * 60)
+        self.minutes = NumberField(minimum=1, maximum=24 * 60)
         for field, name in ((self.at, "Time of day"), (self.minutes, "Most minutes")):
-            field.setAccessibleName(name)
-            field.setButtonSymbols(QAbstractSpinBox.ButtonSymbols.NoButtons)
-            field.setAlignment(Qt.AlignmentFlag.AlignCenter)
-            field.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
-            field.setKeyboardTracking(False)
-            field.setFixedWidth(68)
+            quieten(field, name)
             field.setEnabled(False)
             self.enabled.toggled.connect(field.setEnabled)
         fields = (self.enabled, self.at, Label("for at most"), self.minutes, Label("minutes"))

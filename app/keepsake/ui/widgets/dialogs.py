@@ -4,15 +4,30 @@ from collections.abc import Callable, Sequence
 from pathlib import PurePath
 
 from PySide6.QtCore import QEvent, QSize, QStandardPaths, Qt
-from PySide6.QtWidgets import QDialog, QFileDialog, QHeaderView, QToolButton, QTreeView, QWidget
+from PySide6.QtWidgets import (
+    QAbstractButton,
+    QApplication,
+    QDialog,
+    QFileDialog,
+    QHeaderView,
+    QToolButton,
+    QToolTip,
+    QTreeView,
+    QWidget,
+)
 
 from keepsake.ui.widgets.controls import Button, Field, Handler
 from keepsake.ui.widgets.layouts import STRETCH, Part, column, row
 from keepsake.ui.widgets.text import Label
 
+# Set on a window whose dialogs may not be seen, and on each dialog that waits for it.
+_HELD = "held"
+
 
 class Dialog(QDialog):
     WIDTH = 440
+    # It shows nothing from the vault, so an erasure leaves it open.
+    lasting = False
 
     def __init__(
         self,
@@ -31,12 +46,16 @@ class Dialog(QDialog):
         self.setAccessibleName(title)
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         confirm = [Button(verb, self.accept, look="primary", name="confirm")] if verb else []
+        self.heading = Label(title, "heading", wrap=True)
+        self.text = Label(text, "muted", wrap=True)
+        self.cancel = Button(cancel, self.reject, name="cancel")
+        self._busy = False
         layout = column(
-            Label(title, "heading", wrap=True),
-            Label(text, "muted", wrap=True),
+            self.heading,
+            self.text,
             *body,
             6,
-            row(STRETCH, Button(cancel, self.reject, name="cancel"), *choices, *confirm),
+            row(STRETCH, self.cancel, *choices, *confirm),
             gap=12,
             margins=24,
         )
@@ -45,14 +64,72 @@ class Dialog(QDialog):
             button.setDefault(True)
         if then:
             self.accepted.connect(then)
+        self._layout = layout
+        self.fit()
+
+    def fit(self) -> None:
         self.ensurePolished()
-        self.resize(self.WIDTH, layout.totalHeightForWidth(self.WIDTH))
+        self._layout.activate()
+        self.resize(self.WIDTH, self._layout.totalHeightForWidth(self.WIDTH))
+
+    def set_busy(self, busy: bool) -> None:
+        """While it waits for work that cannot be taken back, it takes no input and stays."""
+        self._busy = busy
+        for control in (*self.findChildren(QAbstractButton), *self.findChildren(Field)):
+            control.setEnabled(not busy)
+
+    def open(self) -> None:
+        if (window := self.parentWidget()) and window.property(_HELD):
+            self.setProperty(_HELD, True)
+        else:
+            super().open()
+
+    def reject(self) -> None:
+        if not self._busy:
+            super().reject()
 
     def event(self, event: QEvent) -> bool:
         # Chips wrap once they have their width, and again as they are chosen.
         if event.type() == QEvent.Type.LayoutRequest:
             self.resize(self.width(), max(self.height(), self.heightForWidth(self.width())))
         return super().event(event)
+
+
+def hold(window: QWidget) -> None:
+    """Hides its dialogs as they are, and any that open later, until `release`."""
+    window.setProperty(_HELD, True)
+    _close_popups()
+    for dialog in window.findChildren(QDialog):
+        if dialog.isVisible():
+            dialog.setProperty(_HELD, True)
+            dialog.hide()
+
+
+def release(window: QWidget) -> None:
+    window.setProperty(_HELD, False)
+    for dialog in window.findChildren(QDialog):
+        if dialog.property(_HELD):
+            dialog.setProperty(_HELD, False)
+            dialog.open()
+
+
+def dismiss(window: QWidget, *, lasting_too: bool = False) -> None:
+    _close_popups()
+    for dialog in window.findChildren(QDialog):
+        is_open = dialog.isVisible() or dialog.property(_HELD)
+        is_lasting = isinstance(dialog, QFileDialog) or (
+            isinstance(dialog, Dialog) and dialog.lasting
+        )
+        if is_open and (lasting_too or not is_lasting):
+            dialog.setProperty(_HELD, False)
+            dialog.done(QDialog.DialogCode.Rejected)
+            dialog.deleteLater()
+
+
+def _close_popups() -> None:
+    QToolTip.hideText()
+    while popup := QApplication.activePopupWidget():
+        popup.close()
 
 
 def ask_for_text(

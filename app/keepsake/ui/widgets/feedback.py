@@ -41,6 +41,12 @@ class Message(QFrame):
         self.show()
         QAccessible.updateAccessibility(QAccessibleAnnouncementEvent(self, text))
 
+    def clear(self) -> None:
+        """Hides it, and lets go of what it said."""
+        self._action = None
+        self.label.clear()
+        self.hide()
+
     def _act(self) -> None:
         if self._action:
             self._action.run()

@@ -1,0 +1,1 @@
+"""Erasing for good: choosing what, the preview, and the receipts."""
