@@ -16,13 +16,16 @@ from keepsake.records import Hit, Memory, Progress
 
 # Control characters could move the cursor, retitle the window or write to the clipboard.
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
+# These reorder what follows them, even other fields of the line. Hebrew and Arabic need none.
+_REORDERING = re.compile(r"[\u202a-\u202e\u2066-\u2069]")
+# JSON allows these raw, but terminals obey some and `splitlines` breaks at others.
+_RAW_IN_JSON = re.compile(r"[\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
 _SECONDS_BETWEEN_UPDATES = {True: 0.1, False: 10.0}
 
 
 def inert(text: str) -> str:
-    return _CONTROL.sub(
-        "\N{REPLACEMENT CHARACTER}", text.replace("\r\n", "\n").replace("\f", "\n\n")
-    )
+    text = _REORDERING.sub("", text).replace("\r\n", "\n").replace("\f", "\n\n")
+    return _CONTROL.sub("\N{REPLACEMENT CHARACTER}", text)
 
 
 def say(text: str = "", *, newline: bool = True, dim: bool = False) -> None:
@@ -35,8 +38,7 @@ def warn(text: str) -> None:
 
 def say_json(value: dict[str, Any]) -> None:
     line = json.dumps(value, ensure_ascii=False)
-    # JSON allows these raw, but terminals obey some and `splitlines` breaks at others.
-    click.echo(re.sub(r"[\x7f-\x9f\u2028\u2029]", lambda c: f"\\u{ord(c[0]):04x}", line))
+    click.echo(_RAW_IN_JSON.sub(lambda c: f"\\u{ord(c[0]):04x}", line))
 
 
 def heading(memory: Memory) -> str:
