@@ -11,8 +11,10 @@ from keepsake.cli import (
     asking,
     audit,
     chatting,
+    doctor,
     erasing,
     importing,
+    leaving,
     locking,
     memories,
     setup,
@@ -67,7 +69,9 @@ for module in (
     audit,
     erasing,
     locking,
+    leaving,
     setup,
+    doctor,
 ):
     for command in module.COMMANDS:
         keepsake.add_command(command)

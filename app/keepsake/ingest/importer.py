@@ -8,7 +8,8 @@ from pathlib import Path
 
 from keepsake import sources
 from keepsake.errors import Cancelled
-from keepsake.ingest import tombstones
+from keepsake.exported import ExportedRecord
+from keepsake.ingest import moving_in, tombstones
 from keepsake.ingest.identity import Key, KeyMaker
 from keepsake.ingest.merging import Merger
 from keepsake.jobs import Job
@@ -31,6 +32,7 @@ class _File:
 
     path: str
     records: list[tuple[Record, Key]] = field(default_factory=list)
+    exported: list[tuple[Record, Key]] = field(default_factory=list)
     records_so_far: int = 0
     # Set once it has been read to its end with no error, to spare reading it again.
     stamp: str | None = None
@@ -53,6 +55,7 @@ class Importer:
         with database.read() as sql:
             self._keys = KeyMaker(meta.Hasher(sql))
         self._merger = Merger()
+        self._mover = moving_in.Mover(self._merger, job, erased_too)
         self._problems: list[Problem] = []
         self._problems_stored = 0
         # Of files that are wholly erased, which are reported but not noted in the vault.
@@ -127,6 +130,7 @@ class Importer:
         counts = {"added": self._merger.added - added, "updated": self._merger.updated - updated}
         with self._database.write() as sql:
             media.note_back(sql, Scope(STAGES, paths=[root]))
+            moving_in.finish(sql, root)
             if is_listed:
                 _note_source(sql, root, finished=True)
             if any(counts.values()):
@@ -174,19 +178,22 @@ class Importer:
 
     def _take(self, record: Record) -> None:
         current = self._batch[-1]
-        current.records.append((record, self._keys.key(record)))
+        # An export that is attached to a mail is somebody else's, and is read like any file.
+        is_own = isinstance(record, ExportedRecord) and files.name(record.within) == current.path
+        exported = moving_in.line_of(record) if is_own else None
+        (current.exported if exported else current.records).append((record, self._keys.key(record)))
         current.records_so_far += 1
         self._batch_records += 1
         self._batch_characters += len(record.text)
-        if record.media and record.media.content:
-            self._batch_characters += len(record.media.content) // 10
+        if (held := exported.media if exported else record.media) and held.content:
+            self._batch_characters += len(held.content) // 10
         if (
             self._batch_records >= _BATCH_RECORDS
             or self._batch_characters >= _BATCH_CHARACTERS
             or time.monotonic() > self._batch_deadline
         ):
             self._commit()
-            self._batch.append(replace(current, records=[]))
+            self._batch.append(replace(current, records=[], exported=[]))
 
     def _start_batch(self) -> None:
         self._batch: list[_File] = []
@@ -203,9 +210,14 @@ class Importer:
         self._start_batch()
 
     def _store(self, sql: Sql, part: _File) -> None:
+        moving_in.recognise_originals(sql, part.records)
         kept = tombstones.sift(sql, part.records, part.path, self._erased_too)
-        erased = [Problem(part.path, ERASED, skipped=True)] * (len(part.records) - len(kept))
-        if not kept and not files.is_known(sql, part.path):
+        taken = len(kept)
+        if part.exported:
+            taken += self._mover.merge(sql, part.exported, part.path, part.path in self._chosen)
+        left_out = len(part.records) + len(part.exported) - taken
+        erased = [Problem(part.path, ERASED, skipped=True)] * left_out
+        if not taken and not files.is_known(sql, part.path):
             self._unnoted += erased
             return
         self._problems += erased

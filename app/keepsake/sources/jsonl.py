@@ -8,7 +8,9 @@ from contextlib import suppress
 from functools import partial
 from typing import Any
 
+from keepsake.exported import MARKER
 from keepsake.records import KINDS, ME, Kind, Problem, Record
+from keepsake.sources import exports
 from keepsake.sources.file import MEGABYTE, File, LeftOut, TooLarge, Unreadable, problem
 from keepsake.sources.places import place_at
 from keepsake.sources.times import parse_time
@@ -31,6 +33,7 @@ _LIST_KEYS = {"recipients", "entities", "tags"}
 _KEY_OR_BRACE = re.compile(rb'[{}]|"(?:[^"\\]|\\.)*+"?(?:\s*:)?')
 _ARRAY_OR_INDENTED = re.compile(rb"(?:\xef\xbb\xbf)?\s*(?:\[\s*[{\]]|\{[ \r]*\n)")
 _BETWEEN_OBJECTS = re.compile(r"[\s,\[\]\ufeff]*")
+_EXPORTED = f'{{"{MARKER}":'.encode()
 _NOT_UTF8 = "The text is not UTF-8, which JSON requires. Save the file as UTF-8."
 
 
@@ -49,7 +52,10 @@ def read(file: File) -> Iterator[Record | Problem]:
         try:
             if isinstance(value, Exception):
                 raise value
-            yield _record(value)
+            if isinstance(value, dict) and exports.is_exported(value):
+                yield exports.record(value, str(file.path))
+            else:
+                yield _record(value)
         except (Unreadable, ValueError, RecursionError) as error:
             yield problem(file.path, _explained(error), f"line {line}")
 
@@ -68,9 +74,13 @@ def _lines(file: File) -> Iterator[tuple[int, object]]:
     """Yield each line's number with its value, or with the error that it gave."""
     pieces = iter(partial(file.stream.readline, MAX_LINE_BYTES), b"")
     for number, line in enumerate(pieces, 1):
-        if len(line) == MAX_LINE_BYTES and not line.endswith(b"\n"):
+        # An export's line may hold a whole attachment.
+        limit = MAX_ARRAY_BYTES if line.startswith(_EXPORTED) else MAX_LINE_BYTES
+        if len(line) < limit and not line.endswith(b"\n"):
+            line += file.stream.readline(limit - len(line))
+        if len(line) == limit and not line.endswith(b"\n"):
             next((piece for piece in pieces if piece.endswith(b"\n")), None)
-            yield number, TooLarge("line", MAX_LINE_BYTES)
+            yield number, TooLarge("line", limit)
             continue
         try:
             if text := line.decode().strip("\ufeff \t\r\n,"):
