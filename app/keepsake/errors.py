@@ -17,6 +17,14 @@ class Locked(VaultError):
     """The vault needs its passphrase, or that was not it."""
 
 
+class Unwritable(VaultError):
+    """The vault's disk is full, or its folder is read-only. It can still be read."""
+
+
+class Damaged(VaultError):
+    """The vault's database is not as it was written."""
+
+
 class ModelError(KeepsakeError):
     """A model cannot be downloaded, converted or loaded."""
 

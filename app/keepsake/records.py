@@ -25,6 +25,7 @@ UPKEEP_JOBS: tuple[UpkeepJob, ...] = get_args(UpkeepJob)
 # "file" is the file's modification time: a weak guess, which changes when the file is copied.
 TimeOrigin = Literal["source", "name", "file", "person"]
 Unit = Literal["items", "bytes"]
+FindingState = Literal["ok", "repaired", "warning", "failed"]
 Role = Literal["chat", "embedder", "reranker", "checker", "captions", "speech"]
 # What a model has to look at or listen to, cheapest first.
 Stage = Literal["ocr", "speech", "captions"]
@@ -668,7 +669,7 @@ class Finding:
 
     topic: str
     # A warning is something to know or do; a failure is something that is still wrong.
-    state: Literal["ok", "repaired", "warning", "failed"]
+    state: FindingState
     detail: str
 
 

@@ -44,7 +44,7 @@ def test_only_one_holder_runs_it_and_the_other_still_searches(vault, index):
 
 def test_it_is_rebuilt_after_its_process_dies(vault, index):
     index.catch_up(Job())
-    index._child.kill()
+    index._child.end()
     assert nearest(vault, index) is None
     assert index.catch_up(Job())
     assert nearest(vault, index) == [len(TEXTS)]

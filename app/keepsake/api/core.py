@@ -7,7 +7,7 @@ from dataclasses import replace
 from typing import get_args
 
 from keepsake.api.fact_keeper import FactKeeper
-from keepsake.errors import KeepsakeError, ModelError
+from keepsake.errors import KeepsakeError, ModelError, Unwritable
 from keepsake.ingest import restating
 from keepsake.ingest.embedding import embed_missing
 from keepsake.ingest.enrichment import Enricher
@@ -35,7 +35,7 @@ EMBEDDER_SETTING = "embedder"
 _LARGEST_BACKLOG = 256
 # Offline, every search would otherwise wait for the download to fail.
 _RETRY_SECONDS = 60
-# How soon an erasure by another process is noticed.
+# How soon the keeper notices an erasure, a crash, or that the index's holder has gone.
 _KEEPER_SECONDS = 1
 
 
@@ -68,12 +68,20 @@ class Core:
         if self.unindexed():
             embed_missing(self.database, self.models.embedder(job), job)
         self.organise(job)
-        # A locked vault's index lives in memory, so only a program that stays has a use for it.
-        if self._keeper or not self.database.locked:
-            self.chroma.catch_up(job)
+        self.update_chroma(job)
+        job.raise_if_cancelled()
+
+    @property
+    def uses_chroma(self) -> bool:
+        """A locked vault's index lives in memory, so only a program that stays has a use for it."""
+        return bool(self._keeper) or not self.database.locked
+
+    def update_chroma(self, job: Job, *, anew: bool = False) -> bool:
+        update = self.chroma.rebuild if anew else self.chroma.catch_up
+        is_updated = self.uses_chroma and update(job)
         if not self._keeper:
             self.chroma.close()
-        job.raise_if_cancelled()
+        return is_updated
 
     def enrich(self, scope: Scope, job: Job) -> list[Problem]:
         with self.database.read() as sql:
@@ -102,8 +110,9 @@ class Core:
             try:
                 query = replace(query, embedder=(embedder := self.models.embedder(job)))
                 if embeds_now:
-                    embed_missing(self.database, embedder, job)
-                    self.organise(job)
+                    with suppress(Unwritable):  # They are found by their words meanwhile.
+                        embed_missing(self.database, embedder, job)
+                        self.organise(job)
                 if deep and self.models.reranks:
                     query = replace(query, reranker=self.models.reranker(job))
             except ModelError as error:
@@ -139,12 +148,11 @@ class Core:
 
     def keep_index(self) -> None:
         def keep() -> None:
-            is_first = True
-            while is_first or not self._keeping.wait(_KEEPER_SECONDS):
+            while not self._keeping.cancelled:
                 with suppress(KeepsakeError):  # Exact search serves, and the next write reports it.
-                    if is_first or self.chroma.is_outdated():
+                    if not self.chroma.is_serving():
                         self.chroma.catch_up(self._keeping)
-                is_first = False
+                self._keeping.wait(_KEEPER_SECONDS)
 
         if not self._keeper:
             self._keeper = threading.Thread(target=keep, name="index", daemon=True)

@@ -1,8 +1,11 @@
 """Choosing, fetching and loading the models. This is `vault.models`."""
 
 import os
+from collections.abc import Callable
+from contextlib import suppress
+from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 from uuid import uuid4
 
 from keepsake.errors import ModelError
@@ -20,16 +23,21 @@ from keepsake.models.catalog import (
     Model,
 )
 from keepsake.models.checker import Checker
+from keepsake.models.crashes import Crashes
 from keepsake.models.encoders import Embedder, Reranker
 from keepsake.models.errors import Unavailable
+from keepsake.models.hardware import Hardware
 from keepsake.models.language_model import LanguageModel
 from keepsake.models.listener import Listener
+from keepsake.models.messages import Message
 from keepsake.models.names import chat_model, check_local, is_local
 from keepsake.models.scanner import Scanner
 from keepsake.models.shelf import Shelf
 from keepsake.models.slot import Slot
 from keepsake.paths import models_folder
 from keepsake.records import ModelInfo, Role, Stage
+
+T = TypeVar("T")
 
 _CHOSEN = "chosen.txt"
 # The automatic pick, once it is on disk. Later starts use it without asking the hub for a better.
@@ -44,6 +52,7 @@ class Models:
         self._in_use = {model.role: model for model in (RERANKER, CHECKER, CAPTIONER, LISTENER)}
         self.use_embedder(embedder)
         self._shelf = Shelf(self.folder)
+        self.crashes = Crashes(self.folder)
         self._embedder = Slot[Embedder](wanted=lambda model: model.name == self.embedder_name)
         self._reranker = Slot[Reranker]()
         self._chat = Slot[LanguageModel](
@@ -101,11 +110,14 @@ class Models:
         if not name:
             self._save(_CHOSEN, "")
             self._save(_PICKED, "")
+            for model in CHAT_MODELS:
+                self.crashes.pardon(model.name)
             return
         model = chat_model(name)
         if is_local(model):
             check_local(Path(model.name))
         self._save(_CHOSEN, model.name)
+        self.crashes.pardon(model.name)
 
     def chosen(self) -> str | None:
         return os.environ.get("KEEPSAKE_CHAT_MODEL") or self._saved(_CHOSEN)
@@ -132,36 +144,37 @@ class Models:
         loaders[role](job)
 
     def hardware(self) -> str:
-        return hardware.survey().describe()
+        return self._machine().describe()
 
     def embedder(self, job: Job | None = None) -> Embedder:
         job = job or Job()
-        return self._embedder.get(lambda: Embedder(*self._begin_load("embedder", job)), job)
+        return self._embedder.get(lambda: self._load("embedder", Embedder, job), job)
 
     def reranker(self, job: Job | None = None) -> Reranker:
         job = job or Job()
-        return self._reranker.get(lambda: Reranker(*self._begin_load("reranker", job)), job)
+        return self._reranker.get(lambda: self._load("reranker", Reranker, job), job)
 
     def checker(self, job: Job | None = None) -> Checker:
         job = job or Job()
-        return self._checker.get(lambda: Checker(*self._begin_load("checker", job)), job)
+        return self._checker.get(lambda: self._load("checker", Checker, job), job)
 
     def chat(self, job: Job | None = None) -> LanguageModel:
         """The chat model. After a new choice, the one returned before is closed."""
         job = job or Job()
-        return self._chat.get(lambda: LanguageModel(*self._begin_load("chat", job), job), job)
+        return self._chat.get(lambda: self._load("chat", partial(_started, job=job), job), job)
 
     def scanner(self, job: Job | None = None) -> Scanner:
         """OCR. Its models come with the program, so it has no role and needs no download."""
-        return self._scanner.get(Scanner, job or Job())
+        job = job or Job()
+        return self._scanner.get(self.crashes.guarding("ocr", "OCR", job)(Scanner), job)
 
     def captioner(self, job: Job | None = None) -> Captioner:
         job = job or Job()
-        return self._captioner.get(lambda: Captioner(*self._begin_load("captions", job)), job)
+        return self._captioner.get(lambda: self._load("captions", Captioner, job), job)
 
     def listener(self, job: Job | None = None) -> Listener:
         job = job or Job()
-        return self._listener.get(lambda: Listener(*self._begin_load("speech", job)), job)
+        return self._listener.get(lambda: self._load("speech", Listener, job), job)
 
     def forget(self) -> None:
         """Clears what the chat model holds of the memories that it has read."""
@@ -177,11 +190,20 @@ class Models:
         """Unload what is loaded, stopping a reply that is being written."""
         self.unload(*self._slots)
 
-    def _begin_load(self, role: Role, job: Job) -> tuple[Model, Path]:
+    def _load(self, role: Role, build: Callable[[Model, Path], T], job: Job) -> T:
         model, path = self._install(role, job)
         job.raise_if_cancelled()
         job.report(f"Loading {model.title}")
-        return model, path
+        with self.crashes.guarding(model.name, model.title, job):
+            return build(model, path)
+
+    def _machine(self) -> Hardware:
+        """Looking for a GPU starts llama.cpp and the drivers, which can crash as well."""
+        with suppress(ModelError), self.crashes.guarding("llama.cpp", "llama.cpp", Job()):
+            return hardware.survey()
+        import psutil
+
+        return Hardware(psutil.virtual_memory().total, hardware.usable_cores())
 
     def _install(self, role: Role, job: Job) -> tuple[Model, Path]:
         if role == "chat" and not self.chosen():
@@ -219,7 +241,7 @@ class Models:
         settled = [
             model for model in CHAT_MODELS if model.name == picked and self._shelf.find(model)
         ]
-        return settled or list(filter(hardware.survey().fits, CHAT_MODELS))
+        return settled or list(filter(self._machine().fits, CHAT_MODELS))
 
     def _saved(self, file: str) -> str | None:
         try:
@@ -236,3 +258,15 @@ class Models:
             draft.replace(self.folder / file)
         except OSError as error:
             raise ModelError(f"The choice of chat model could not be saved: {error}") from error
+
+
+def _started(model: Model, path: Path, job: Job) -> LanguageModel:
+    """A GPU that is going to crash often does so at its first sum, so that is part of loading."""
+    started = LanguageModel(model, path, job)
+    try:
+        if started.on_gpu:
+            started.warm([Message("user", "Hello")], job)
+    except BaseException:
+        started.close()
+        raise
+    return started

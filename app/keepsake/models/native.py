@@ -9,6 +9,8 @@ import llama_cpp as llama
 from llama_cpp._ctypes_extensions import load_shared_library
 from llama_cpp._ggml import libggml, libggml_base_path
 
+from keepsake.models.crashes import may_use_gpu
+
 __all__ = ["llama"]
 
 # From ggml.h and ggml-backend.h.
@@ -26,6 +28,13 @@ def take_errors() -> str:
     return reason
 
 
+def device_count() -> int:
+    """No device is on offer to a model that has crashed before."""
+    count = int(_device_count())
+    kinds = {device_type(device_at(index)) for index in range(count)}
+    return 0 if kinds & {DEVICE_GPU, DEVICE_INTEGRATED_GPU} and not may_use_gpu() else count
+
+
 def _keep_errors(level: int, text: bytes, _: object) -> None:
     if level == _LOG_LEVEL_ERROR:
         _errors.append(text.decode(errors="replace").strip())
@@ -36,7 +45,7 @@ def _bind(library: ctypes.CDLL, name: str, result: Any, *arguments: Any) -> Any:
 
 
 _base = load_shared_library("ggml-base", libggml_base_path)
-device_count = _bind(libggml, "ggml_backend_dev_count", c_size_t)
+_device_count = _bind(libggml, "ggml_backend_dev_count", c_size_t)
 device_at = _bind(libggml, "ggml_backend_dev_get", c_void_p, c_size_t)
 device_type = _bind(_base, "ggml_backend_dev_type", c_int, c_void_p)
 device_description = _bind(_base, "ggml_backend_dev_description", c_char_p, c_void_p)

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 from keepsake.errors import ModelError
 from keepsake.jobs import Job
 from keepsake.models.catalog import Model
+from keepsake.models.crashes import may_use_gpu
 from keepsake.models.waiting import holding
 
 if TYPE_CHECKING:
@@ -27,7 +28,9 @@ def building(model: Model, folder: Path) -> Iterator[tuple[str, "torch.dtype"]]:
 
         logging.disable_progress_bar()
         logging.set_verbosity_error()
-        gpu = torch.accelerator.current_accelerator(check_available=True)
+        # Asking whether it is available starts its driver, which may be what crashed.
+        is_allowed = torch.accelerator.current_accelerator() and may_use_gpu()
+        gpu = torch.accelerator.current_accelerator(check_available=True) if is_allowed else None
         # Three times as fast with these instructions, but emulated without them.
         native = not gpu and torch.cpu.get_capabilities().get("avx512_bf16")
         try:

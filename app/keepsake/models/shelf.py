@@ -12,6 +12,7 @@ from pathlib import Path
 from keepsake.errors import ModelError
 from keepsake.jobs import Job
 from keepsake.models.catalog import Model, size_in_words
+from keepsake.models.crashes import Crashes
 from keepsake.models.names import check_local, is_local
 from keepsake.models.selection import WEIGHTS, select_files, split_name
 
@@ -145,12 +146,14 @@ def _check_settings(model: Model, folder: Path) -> None:
 
 
 def _convert(model: Model, checkpoint: Path, work: Path, job: Job) -> Path:
-    from keepsake.models.convert import convert
-
     folder = work / "converted"
     folder.mkdir(exist_ok=True)
     try:
-        convert(checkpoint, folder / "model.gguf", model.title, job)
+        with Crashes(work.parent).guarding(model.name, model.title, job):
+            # Importing it starts llama.cpp.
+            from keepsake.models.convert import convert
+
+            convert(checkpoint, folder / "model.gguf", model.title, job)
     except BaseException:
         shutil.rmtree(folder)
         raise

@@ -1,33 +1,34 @@
 """The Chroma index: run in a child by whichever process holds its lock, and fed from SQLite."""
 
 import json
-import os
-import pickle
 import shutil
-import subprocess
-import sys
 import threading
+import zlib
 from contextlib import suppress
 from dataclasses import asdict, dataclass
 from importlib.metadata import version
-from typing import Any
+from time import monotonic
+from typing import Literal
 
 import numpy as np
-from filelock import FileLock, Timeout
+from filelock import FileLock
 
 from keepsake.jobs import Job
 from keepsake.store import meta, vectors
+from keepsake.store.chroma_child import Child, Crashed
 from keepsake.store.database import Database, Sql
 from keepsake.store.folder import INDEX
 from keepsake.store.vectors import Floats, Ids
 
+Condition = Literal["sound", "elsewhere", "absent", "damaged"]
+
 _BATCH = 1000
 # This many newer vectors are simply scored along with what Chroma finds.
 _LARGEST_LAG = 500
-
-
-class _Crashed(Exception):
-    pass
+# So many of its newest vectors are compared with SQLite's before an index is trusted.
+_COMPARED = 32
+# Seconds until the next try, after each crash in a row. As long a calm as the last ends the row.
+_PAUSES = (0, 5, 30, 120, 600, 3600)
 
 
 @dataclass
@@ -38,6 +39,8 @@ class _State:
     lineage: str
     position: int = 0
     count: int = 0
+    # Of its files. Given damaged ones, Chroma may crash, hang or answer wrongly without a sign.
+    checksum: int = 0
 
 
 class ChromaIndex:
@@ -48,23 +51,22 @@ class ChromaIndex:
         self._state_file = self._folder / "state.json"
         self._ownership = FileLock(database.folder / "index.lock", mode=0o600, thread_local=False)
         self._lock = threading.Lock()
-        self._child: subprocess.Popen[bytes] | None = None
+        self._child: Child | None = None
         self._state = _State("", "")
+        self._crashes = 0
+        self._retry_at = 0.0
 
     def catch_up(self, job: Job) -> bool:
         """Starts Chroma if need be and gives it the new vectors. False if it cannot be had."""
         with self._lock:
-            try:
-                if not self._ownership.is_locked:
-                    self._ownership.acquire(blocking=False)
-            except Timeout:
-                return False
-            # A crash leaves no state behind, so the second try builds from nothing.
-            for _ in range(2):
-                with suppress(_Crashed):
+            while monotonic() >= self._retry_at and not job.cancelled and self._own():
+                try:
                     self._feed(job)
                     return True
-            job.notice("The vector index could not be started. Search works without it.")
+                except (Crashed, OSError):
+                    self._give_up()
+                if self._crashes > 1:
+                    job.notice("The vector index could not be started. Search works without it.")
             return False
 
     def nearest(self, sql: Sql, query: Floats, count: int) -> Ids | None:
@@ -72,25 +74,51 @@ class ChromaIndex:
         if not self._lock.acquire(blocking=False):
             return None
         try:
-            if not self._child or self._state.lineage != _lineage(sql):
-                return None
-            if vectors.last(sql) - self._state.position > _LARGEST_LAG:
+            if not self._child or self._is_behind(sql):
                 return None
             newer = [ids for _, ids, _ in vectors.after(sql, self._state.position)]
-            return np.concatenate([self._call("nearest", query, count), *newer])
-        except _Crashed:
+            return np.concatenate([self._child.call(Job(), "nearest", query, count), *newer])
+        except Crashed:
+            self._give_up()
             return None
         finally:
             self._lock.release()
 
     @property
     def running(self) -> bool:
-        return self._child is not None
+        child = self._child
+        return child is not None and child.is_alive
 
-    def is_outdated(self) -> bool:
-        """Whether it runs on vectors that have been erased or replaced."""
+    def is_serving(self) -> bool:
+        """False whenever `catch_up` has work to do."""
+        if not self.running or self._has_lost_files():
+            return False
         with self._database.read() as sql:
-            return self._ownership.is_locked and self._state.lineage != _lineage(sql)
+            return not self._is_behind(sql)
+
+    def condition(self) -> Condition:
+        """Changes nothing."""
+        with self._lock:
+            if self._child:
+                with suppress(Crashed):
+                    return "sound" if self._agrees(self._child, Job()) else "damaged"
+                return "damaged"
+            try:
+                with self._ownership.acquire(blocking=False):
+                    if not self._state_file.exists():
+                        return "absent"
+                    return "sound" if self._saved_state() else "damaged"
+            except TimeoutError:
+                return "elsewhere"
+            except OSError:
+                return "absent"
+
+    def rebuild(self, job: Job) -> bool:
+        with self._lock:
+            self._crashes, self._retry_at = 0, 0.0
+            if self._own():
+                self._discard()
+        return self.catch_up(job)
 
     def discard_if_stale(self) -> bool:
         """Chroma keeps deleted vectors, so an erasure takes its files. Whether they are gone.
@@ -99,7 +127,7 @@ class ChromaIndex:
         """
         if self._has_stale_files() and self._lock.acquire(blocking=False):
             try:
-                with suppress(Timeout), self._ownership.acquire(blocking=False):
+                with suppress(OSError), self._ownership.acquire(blocking=False):
                     if self._has_stale_files():
                         self._discard()
             finally:
@@ -108,10 +136,38 @@ class ChromaIndex:
 
     def close(self) -> None:
         with self._lock:
-            if self._child and self._stop() and not self._database.locked:
-                self._state_file.touch(mode=0o600)
-                self._state_file.write_text(json.dumps(asdict(self._state)))
+            if self._child and not self._database.locked:
+                with suppress(Crashed, OSError):
+                    self._child.call(Job(), "close")
+                    self._end_child()
+                    self._state.checksum = self._checksum()
+                    self._state_file.touch(mode=0o600)
+                    self._state_file.write_text(json.dumps(asdict(self._state)))
+            self._end_child()
             self._ownership.release()
+
+    def _own(self) -> bool:
+        """Not while another process does, or where nothing can be written."""
+        if not self._ownership.is_locked:
+            with suppress(OSError):
+                self._ownership.acquire(blocking=False)
+        return self._ownership.is_locked
+
+    def _give_up(self) -> None:
+        """Leaves nothing for an erasure to wait for, and lets another process try."""
+        self._discard()
+        self._ownership.release()
+        if monotonic() > self._retry_at + _PAUSES[-1]:
+            self._crashes = 0
+        self._retry_at = monotonic() + _PAUSES[min(self._crashes, len(_PAUSES) - 1)]
+        self._crashes += 1
+
+    def _is_behind(self, sql: Sql) -> bool:
+        lag = vectors.last(sql) - self._state.position
+        return self._state.lineage != _lineage(sql) or lag > _LARGEST_LAG
+
+    def _has_lost_files(self) -> bool:
+        return not (self._database.locked or self._epoch_file.exists())
 
     def _has_stale_files(self) -> bool:
         with self._database.read() as sql:
@@ -121,10 +177,13 @@ class ChromaIndex:
         except OSError:
             return self._folder.exists()
 
+    def _end_child(self) -> None:
+        child, self._child = self._child, None
+        if child:
+            child.end()
+
     def _discard(self) -> None:
-        if self._child:
-            self._child.kill()
-            self._stop()
+        self._end_child()
         shutil.rmtree(self._folder, ignore_errors=True)
 
     def _feed(self, job: Job) -> None:
@@ -134,77 +193,68 @@ class ChromaIndex:
             with self._database.read() as sql:
                 lineage, epoch, last = _lineage(sql), meta.epoch(sql), vectors.last(sql)
                 batch = next(vectors.after(sql, self._state.position, _BATCH), None)
-            if self._child and self._state.lineage != lineage:
+            if self._child and (self._state.lineage != lineage or self._has_lost_files()):
                 self._discard()
             if not self._child:
-                self._start(lineage, epoch, last)
+                self._start(lineage, epoch, job)
                 first = self._state.position
                 continue
             if batch is None or job.cancelled:
                 break
             job.report("Building the vector index", self._state.position - first, last - first)
-            self._call("add", *batch[1:])
+            self._child.call(job, "add", *batch[1:])
             self._state.position = batch[0]
-        self._state.count = self._call("count")
+        self._state.count = self._child.call(job, "count")
 
-    def _start(self, lineage: str, epoch: str, last: int) -> None:
-        fresh = _State(version("chromadb"), lineage)
-        self._state = self._take_saved_state(fresh, last) or fresh
-        command = [sys.executable, "-P", "-m", "keepsake.store.chroma_server"]
-        if self._state is fresh:
+    def _start(self, lineage: str, epoch: str, job: Job) -> None:
+        if saved := self._saved_state():
+            self._state_file.unlink()
+        else:
             self._discard()
+        self._state = saved or _State(version("chromadb"), lineage)
         # Chroma cannot encrypt, so a locked vault's index stays in memory.
-        if not self._database.locked:
-            self._folder.mkdir(mode=0o700, exist_ok=True)
+        folder = None if self._database.locked else self._folder
+        if folder and not saved:
+            folder.mkdir(mode=0o700, exist_ok=True)
             self._epoch_file.touch(mode=0o600)
             self._epoch_file.write_text(epoch)
-            command.append(str(self._folder))
-        self._child = subprocess.Popen(
-            command,
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            stderr=subprocess.DEVNULL,
-            # Chroma reads its settings from the environment, a remote server's address included.
-            env={k: v for k, v in os.environ.items() if not k.upper().startswith("CHROMA_")},
-            # Ctrl+C is for the parent, which then closes the index properly.
-            start_new_session=True,
-        )
-        if self._call("count") != self._state.count:
-            self._stop()
-            raise _Crashed
+        self._child = Child(folder)
+        if not self._agrees(self._child, job):
+            raise Crashed
 
-    def _take_saved_state(self, fresh: _State, last: int) -> _State | None:
-        try:
+    def _agrees(self, child: Child, job: Job) -> bool:
+        """A copy of the vault that has gone its own way has other vectors under the same ids."""
+        with self._database.read() as sql:
+            rows = sql.execute(
+                "SELECT passage FROM vectors WHERE id <= ? ORDER BY id DESC LIMIT ?",
+                [self._state.position, _COMPARED],
+            )
+            newest = vectors.of(sql, np.array([passage for (passage,) in rows], np.int64))
+        if child.call(job, "count") != self._state.count:
+            return False
+        return not len(newest[0]) or bool(child.call(job, "holds", *newest))
+
+    def _saved_state(self) -> _State | None:
+        """If the files are as they were left, and belong to the vault as it is."""
+        with self._database.read() as sql:
+            expected, last = (version("chromadb"), _lineage(sql)), vectors.last(sql)
+        with suppress(OSError, ValueError, TypeError):
             saved = _State(**json.loads(self._state_file.read_text()))
-            self._state_file.unlink()
-        except (OSError, ValueError, TypeError):
-            return None
-        same_makers = (saved.chroma, saved.lineage) == (fresh.chroma, fresh.lineage)
-        return saved if same_makers and saved.position <= last else None
+            is_ours = (saved.chroma, saved.lineage) == expected and saved.position <= last
+            if is_ours and not self._database.locked and saved.checksum == self._checksum():
+                return saved
+        return None
 
-    def _call(self, method: str, *arguments: Any) -> Any:
-        child = self._child
-        assert child and child.stdin and child.stdout  # noqa: PT018
-        try:
-            pickle.dump((method, arguments), child.stdin)
-            child.stdin.flush()
-            return pickle.load(child.stdout)
-        except BaseException as error:
-            # After an interrupt too, the pipes are out of step.
-            child.kill()
-            self._stop()
-            if isinstance(error, OSError | EOFError | pickle.UnpicklingError):
-                raise _Crashed from error
-            raise
-
-    def _stop(self) -> bool:
-        """Whether the child ended cleanly."""
-        child, self._child = self._child, None
-        assert child
-        with suppress(OSError):
-            child.communicate()
-        return child.wait() == 0
+    def _checksum(self) -> int:
+        checksum = 0
+        for path in sorted(self._folder.rglob("*")):
+            if path.is_file() and path != self._state_file:
+                with path.open("rb") as file:
+                    while block := file.read(1 << 20):
+                        checksum = zlib.crc32(block, checksum)
+        return checksum
 
 
 def _lineage(sql: Sql) -> str:
-    return f"{vectors.embedder(sql)} {meta.epoch(sql)}"
+    """The vault, its embedder and its epoch. An index cannot catch up across a change in any."""
+    return f"{meta.Hasher(sql)(INDEX).hex()} {vectors.embedder(sql)} {meta.epoch(sql)}"

@@ -1,0 +1,1 @@
+"""Killing Keepsake at random points, and looking at what is left."""
