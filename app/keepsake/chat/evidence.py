@@ -132,9 +132,9 @@ def relevance(
 
 def _asks_only_what_happened(question: str, best: Hit, today: date) -> bool:
     """As in "What did I do last spring?", which any memory of that time answers."""
+    day = best.memory.time and best.memory.time.date()
     for period in periods.find(question, today):
-        rest = english.words(question[: period.start] + " " + question[period.end :])
-        day = best.memory.time and best.memory.time.date()
         if day and period.first <= day <= period.last:
+            rest = english.words(question[: period.start] + " " + question[period.end :])
             return set(rest) <= english.STOP_WORDS | {"happened", "up", "go", "doing"}
     return False

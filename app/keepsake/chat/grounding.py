@@ -35,15 +35,15 @@ def covers(question: str, text: str) -> int:
 
 def stranger(question: str, texts: Sequence[str]) -> str | None:
     """Someone or something that the question takes as known, and none of the texts mentions."""
-    return _first_absent([*_names(question), *_DEFINITE_SUBJECT.findall(question)], texts)
+    return _first_absent([*_names(question), *_DEFINITE_SUBJECT.findall(question)], _known(texts))
 
 
 def without_inventions(reply: str, sources: Sequence[str]) -> str:
     """Up to the first sentence with a name or number that none of the sources holds."""
-    start = 0
+    start, known = 0, _known(sources)
     for end in [*(match.end() for match in _SENTENCE_END.finditer(reply)), len(reply)]:
         sentence = _THOUSANDS.sub("", reply[start:end])
-        if _first_absent([*_names(sentence), *_NUMBER.findall(sentence)], sources):
+        if _first_absent([*_names(sentence), *_NUMBER.findall(sentence)], known):
             return reply[:start].strip()
         start = end
     return reply
@@ -75,11 +75,15 @@ def _names(text: str) -> list[str]:
     return [n for n in names if n not in _CALENDAR and n.lower() not in english.STOP_WORDS]
 
 
-def _first_absent(wanted: Sequence[str], texts: Sequence[str]) -> str | None:
+def _known(texts: Sequence[str]) -> set[str]:
     whole = "\n".join(texts)
-    known = f"{whole}\n{' '.join(_NUMBER.findall(_THOUSANDS.sub('', whole)))}"
-    held, *terms = words.terms_of([known, *wanted])
-    return next((w for w, of in zip(wanted, terms, strict=True) if not set(of) <= set(held)), None)
+    numbers = " ".join(_NUMBER.findall(_THOUSANDS.sub("", whole)))
+    return set(words.terms_of([f"{whole}\n{numbers}"])[0])
+
+
+def _first_absent(wanted: Sequence[str], known: set[str]) -> str | None:
+    terms = words.terms_of(wanted)
+    return next((w for w, of in zip(wanted, terms, strict=True) if not known.issuperset(of)), None)
 
 
 def _telling_terms(texts: Sequence[str]) -> list[list[str]]:

@@ -63,6 +63,7 @@ _PART = "(?:(?P<part>early|mid|late|(?:beginning|start|middle|end) of)[ -])?"
 _MONTH_WORDS = {"sept", *_MONTH_NUMBERS, *map(str.lower, MONTH_NAMES)}
 _UNIT_WORDS = {"week", "weekend", "month", "year"}
 _YEAR_WORDS = set(map(str, range(1900, 2100)))
+_NEXT_WORD = re.compile(r" [a-z]")
 
 
 @dataclass(frozen=True, slots=True)
@@ -142,7 +143,7 @@ def _is_the_verb_may(match: re.Match[str], text: str) -> bool:
     parts = match.groupdict()
     if parts.get("month") != "may" or parts.get("year") or text[match.start("month")] == "M":
         return False
-    return bool(re.match(r" [a-z]", match.string[match.end() :])) and match[0].endswith(" may")
+    return match[0].endswith(" may") and bool(_NEXT_WORD.match(match.string, match.end()))
 
 
 def _around(day: date, unit: str) -> Period:

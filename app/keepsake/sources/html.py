@@ -1,11 +1,22 @@
 """HTML as the plain text that a reader of the page would see."""
 
 import re
+from collections import Counter
 from typing import TYPE_CHECKING
+
+from keepsake.sources.file import Unreadable
 
 if TYPE_CHECKING:
     from selectolax.lexbor import LexborHTMLParser as Page
 
+MAX_DEPTH = 5000
+
+_CONTAINER_TAG = re.compile(
+    rb"<(/?)(div|span|section|article|main|header|footer|aside|nav|[uod]l|table|blockquote|pre"
+    rb"|address|center|details|dialog|dir|fieldset|figcaption|figure|hgroup|listing|menu|search"
+    rb"|summary)[\s>/]",
+    re.IGNORECASE,
+)
 _UNSEEN = ["head", "title", "script", "style", "template"]
 # Marks that survive the collapsing of white space, from Unicode's noncharacters.
 _EDGE, _BREAK, _QUOTE, _UNQUOTE = "\ufdd0", "\ufdd1", "\ufdd2", "\ufdd3"
@@ -34,12 +45,26 @@ def html_to_text(html: str) -> str:
     """Blocks become lines, and quotations get "> " as they do in plain mail."""
     from selectolax.lexbor import LexborHTMLParser
 
+    check_depth(html.encode(errors="replace"))
     page = LexborHTMLParser(html)
     # Yahoo alone quotes with no blockquote.
     for quotation in page.css("div.yahoo_quoted") if "yahoo_quoted" in html else ():
         quotation.insert_before(_QUOTE)
         quotation.insert_after(_UNQUOTE)
     return page_to_text(page)
+
+
+def check_depth(html: bytes) -> None:
+    """Parsing takes time with the square of the depth, so that is judged beforehand."""
+    if html.count(b"<") <= MAX_DEPTH:
+        return
+    depth, unclosed = 0, Counter[bytes]()
+    for closes, name in _CONTAINER_TAG.findall(html):
+        # An end tag closes nothing unless its own kind is open.
+        step = -min(unclosed[name.lower()], 1) if closes else 1
+        unclosed[name.lower()] += step
+        if (depth := depth + step) > MAX_DEPTH:
+            raise Unreadable(f"Its HTML is nested deeper than the limit of {MAX_DEPTH:,} levels.")
 
 
 def page_to_text(page: "Page") -> str:

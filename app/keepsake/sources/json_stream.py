@@ -25,11 +25,17 @@ _CHUNK = 256 * 1024
 _LONGEST_PATH = 500
 _OPENING = re.compile(rb"[\s\0\xef\xbb\xbf\xfe\xff]*[\[{]")
 _SPACE = re.compile(r"[ \t\r\n]*")
+_MANY_DIGITS = re.compile(r"[0-9]{100,}")
 # The start of a number, word or escape that the end of the text may have cut.
 _LONGEST_STUMP = 8
 _STUMP = re.compile(rf"[^\]}}]{{0,{_LONGEST_STUMP}}}")
 # Several times quicker than building values from ijson's events, and it takes half an emoji.
 _DECODER = json.JSONDecoder(strict=False, parse_constant=lambda _: None)
+_DECODER_OF_HUGE_NUMBERS = json.JSONDecoder(
+    strict=False,
+    parse_constant=lambda _: None,
+    parse_int=lambda digits: None if _MANY_DIGITS.search(digits) else int(digits),
+)
 _TOO_DEEP = f"The JSON is nested deeper than the limit of {MAX_DEPTH} levels."
 
 
@@ -70,6 +76,8 @@ def _keys(head: bytes) -> frozenset[str]:
     text = head.decode(json.detect_encoding(head), "ignore")
     # Services cut text in the middle of an emoji, and ijson would give up at the half.
     text = text.replace("\\ud", "\\u0").replace("\\uD", "\\u0")
+    # ijson crashes the process at an integer of more digits than Python will convert.
+    text = _MANY_DIGITS.sub("1", text)
     keys = set()
     with suppress(ijson.JSONError, ValueError, ArithmeticError):
         # In small steps: the paths of a whole head of brackets would take gigabytes.
@@ -122,7 +130,7 @@ class _Cursor:
         self.peek()
         while True:
             try:
-                value, end = _DECODER.raw_decode(self._text, self._at)
+                value, end = _decoded(self._text, self._at)
                 if self._ended or end + _LONGEST_STUMP < len(self._text):
                     break
             except json.JSONDecodeError as error:
@@ -143,6 +151,15 @@ class _Cursor:
         data = self._stream.read(size)
         self._ended = not data
         self._text, self._at = rest + self._decoder.decode(data), 0
+
+
+def _decoded(text: str, start: int) -> tuple[Any, int]:
+    try:
+        return _DECODER.raw_decode(text, start)
+    except json.JSONDecodeError:
+        raise
+    except ValueError:  # An integer too long for Python. The slower decoder leaves it out.
+        return _DECODER_OF_HUGE_NUMBERS.raw_decode(text, start)
 
 
 def _ran_out(error: json.JSONDecodeError) -> bool:

@@ -10,7 +10,15 @@ from keepsake.sources.attachments import Attachments
 from keepsake.sources.chats import bookkeeping, chatgpt, claude, telegram, whatsapp
 from keepsake.sources.cleaning import clean_record
 from keepsake.sources.documents import apple_journal, old_office, pdf, table, webpage, word
-from keepsake.sources.file import UNSUPPORTED, Attachment, Companion, File, LeftOut, problem
+from keepsake.sources.file import (
+    UNSUPPORTED,
+    Attachment,
+    Companion,
+    File,
+    LeftOut,
+    Unreadable,
+    problem,
+)
 from keepsake.sources.folders import Entry, walk
 from keepsake.sources.media import companions, photo, recording
 from keepsake.sources.opening import opened
@@ -107,7 +115,7 @@ def _items_and_positions(
         count = 0
         with opened(entry.path, date_order) as file:
             for count, item in enumerate(_items(file), 1):
-                yield clean_record(item) if isinstance(item, Record) else item
+                yield _cleaned(item, file, count) if isinstance(item, Record) else item
                 if count % _ITEMS_PER_POSITION == 0:
                     yield file.stream.tell()
         if not count:
@@ -117,6 +125,14 @@ def _items_and_positions(
         yield entry.size
     except Exception as error:  # Parsing libraries fail in ways that they do not document.
         yield problem(entry.path, error)
+
+
+def _cleaned(record: Record, file: File, number: int) -> Record | Problem:
+    try:
+        return clean_record(record)
+    except (TypeError, AttributeError):  # A reader passed on JSON of another type than it expected.
+        error = Unreadable("A name or label in it is not text.")
+        return problem(file.path, error, f"record {number}")
 
 
 def _items(file: File) -> Iterator[Record | Problem]:

@@ -30,6 +30,7 @@ _ANDROID = re.compile(rf"{_START}{_STAMP}\s[-–][^\S\n]")
 _OLD_IPHONE = re.compile(rf"{_START}{_STAMP}: ")
 _FILLED_LINE = re.compile(r"\n *\S.*")
 _MOST_TITLE_LINES = 5
+_MOST_STRAY_BYTES = 20
 _STRAY_SHARE = 0.1
 # A colon inside quotation marks belongs to a notice: Ana changed the name to "Lisbon: the return".
 _OPENS, _CLOSES = '"“”„«「', '"“”»」'
@@ -72,7 +73,8 @@ def recognises(file: File) -> bool:
 
 
 def read(file: File) -> Iterator[Record | Problem]:
-    text = "\n" + file.text(MAX_CHAT_BYTES)
+    text, damage = _text(file)
+    yield from damage
     if not (layout := _layout(text)):
         raise Unreadable("No line starts with a date and time as WhatsApp writes them.")
     if _title(text, layout):
@@ -120,6 +122,18 @@ def read(file: File) -> Iterator[Record | Problem]:
     if not repeats:
         raise LeftOut("The chat has no messages with text.")
     yield from _time_problems(file, unplaced, len(entries), days, order)
+
+
+def _text(file: File) -> tuple[str, list[Problem]]:
+    """A few stray bytes must not cost years of messages. Many mean another encoding."""
+    try:
+        return "\n" + file.text(MAX_CHAT_BYTES), []
+    except Unreadable:
+        text = file.contents(MAX_CHAT_BYTES).decode(json.detect_encoding(file.head), "replace")
+        if text.count("\ufffd") > _MOST_STRAY_BYTES:
+            raise
+    damage = Unreadable("A few characters are damaged, and were imported as \ufffd.")
+    return "\n" + clean_text(text), [problem(file.path, damage)]
 
 
 def _layout(text: str) -> re.Pattern[str] | None:

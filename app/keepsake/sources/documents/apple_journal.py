@@ -11,7 +11,7 @@ from keepsake.sources.html import page_to_text
 from keepsake.sources.notes import dated
 
 _ENTRY = re.compile(rb"""class=.pageContainer.>\s*<div class=.pageHeader.>""")
-_LINK = re.compile(rb"""<a\s[^>]*?href=["']([^"']*["'])""")
+_LINK = re.compile(rb"""<a\s[^<>]*?href=["']([^"']*["'])""")
 _ENTRY_LINK = re.compile(rb"Entries/\d{4}-\d\d-\d\d")
 _PLACES = ":is(.assetType_genericMap, .assetType_multiPinMap) .gridItemOverlayFooter"
 _PEOPLE = ".assetType_contact .gridItemOverlayHeader"

@@ -2,21 +2,19 @@
 
 import re
 from collections.abc import Iterator
-from itertools import accumulate
 from typing import TYPE_CHECKING
 
 from keepsake.records import Problem, Record
 from keepsake.sources.documents import article
 from keepsake.sources.documents.document import dated_by_name, stated_time
 from keepsake.sources.file import MEGABYTE, File, LeftOut, Unreadable, problem
-from keepsake.sources.html import page_to_text
+from keepsake.sources.html import check_depth, page_to_text
 
 if TYPE_CHECKING:
     from selectolax.lexbor import LexborHTMLParser as Page
 
 MAX_PAGE_BYTES = 128 * MEGABYTE
 MAX_TAGS = 4_000_000
-MAX_DEPTH = 5000
 
 SUFFIXES = {".html", ".htm", ".xhtml"}
 _OPENING = re.compile(
@@ -31,10 +29,6 @@ _DATE_NAMES = (
 )
 _LINKED_DATA_DATE = re.compile(r'"datePublished"\s*:\s*"([^"]+)"')
 _MARKED_DATES = "[itemprop~=datePublished], time[pubdate], time.published, .dt-published"
-_CONTAINER_TAG = re.compile(
-    rb"<(/?)(?:div|span|section|article|main|header|footer|aside|nav|[uod]l|table|blockquote)[\s>]",
-    re.IGNORECASE,
-)
 _GARBLED = (
     "Some letters could not be read: the page names no encoding, or the wrong one. "
     "Save it from a browser that shows it correctly, and import it again."
@@ -62,18 +56,10 @@ def parsed(file: File) -> "Page":
     from selectolax.lexbor import LexborHTMLParser
 
     data = file.contents(MAX_PAGE_BYTES)
-    tags = data.count(b"<")
-    if tags > MAX_TAGS:
+    if data.count(b"<") > MAX_TAGS:
         raise Unreadable(f"The page has more than the limit of {MAX_TAGS:,} tags.")
-    # Parsing takes time with the square of the depth, so that is judged beforehand.
-    if tags > MAX_DEPTH and _depth(data) > MAX_DEPTH:
-        raise Unreadable(f"The page is nested deeper than the limit of {MAX_DEPTH:,} levels.")
+    check_depth(data)
     return LexborHTMLParser(data, encoding=True)
-
-
-def _depth(data: bytes) -> int:
-    steps = (-1 if closes else 1 for closes in _CONTAINER_TAG.findall(data))
-    return max(accumulate(steps), default=0)
 
 
 def _title(page: "Page") -> str:

@@ -19,7 +19,10 @@ def opening(file: File) -> str:
 @contextmanager
 def text_stream(file: File) -> Iterator[TextIO]:
     """Bytes that are not UTF-8 are carried along, until `raw` gives them back."""
-    stream = io.TextIOWrapper(file.stream, detect_encoding(file.head), "surrogateescape")
+    encoding = detect_encoding(file.head)
+    # A stray byte of UTF-16 cannot be carried along, and would stop the whole stream.
+    errors = "surrogateescape" if encoding.startswith("utf-8") else "replace"
+    stream = io.TextIOWrapper(file.stream, encoding, errors)
     try:
         yield stream
     finally:

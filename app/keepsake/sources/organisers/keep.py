@@ -40,6 +40,13 @@ def recognises(file: File) -> bool:
 def read(file: File) -> Iterator[Record | Problem]:
     if _is_companion(file):
         raise Companion
+    try:
+        yield from _notes(file)
+    except (TypeError, AttributeError) as error:
+        raise Unreadable("The note is not laid out as Google Keep writes them.") from error
+
+
+def _notes(file: File) -> Iterator[Record | Problem]:
     for note in items(file, ""):
         if note.get("isTrashed"):
             raise LeftOut("The note is in Google Keep's trash.")
