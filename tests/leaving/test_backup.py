@@ -276,7 +276,7 @@ def test_only_the_last_snapshots_are_kept(vault, file):
 
 
 @pytest.mark.parametrize("step", ["Copying the backup", "Keeping a snapshot", "Restoring"])
-def test_a_restore_that_is_stopped_or_killed_changes_nothing(step, vault, file):
+def test_a_restore_that_is_stopped_or_killed_changes_nothing(step, vault, file, other):
     vault.backups.create(file)
     vault.remember("Stays.")
     with pytest.raises(Cancelled):
@@ -288,7 +288,8 @@ def test_a_restore_that_is_stopped_or_killed_changes_nothing(step, vault, file):
     )
     assert subprocess.run([sys.executable, "-c", script, file, step]).returncode == 9
     vault.remember("Works.")
-    assert texts(vault) == ["Stays.", "Works."]
+    assert texts(other("vault")) == ["Stays.", "Works."]
+    assert [*vault.folder.glob(f"snapshots/{drafts.PREFIX}*")] == []
 
 
 def test_what_is_written_during_a_restore_is_in_its_snapshot(vault, file):

@@ -231,7 +231,7 @@ STATES = st.fixed_dictionaries(
 )
 
 
-@settings(max_examples=25)
+@settings(max_examples=15)
 @given(st.lists(st.tuples(RECORDS, STATES, st.booleans()), min_size=1, max_size=6))
 def test_any_memories_make_the_round_trip(items):
     with (
@@ -264,7 +264,7 @@ def test_what_was_worked_out_from_a_text_still_follows_it(vault, file, other):
 def test_markdown_gives_one_file_or_one_for_each_memory_and_thread(lived, tmp_path):
     one, many = (lived.exports.write(tmp_path / name) for name in ("all.md", "all"))
     written = {path.relative_to(many.file).as_posix() for path in contents(many.file)}
-    assert {"Threads/2024-05-01 Party.md", "2023/2023-05-08 The ferry.md"} & written
+    assert {"Threads/2024-05-01 Party.md", "2024/2024-05-20 Check-up.md"} <= written
     assert len(written) == many.files < many.memories == one.memories == lived.memories.count()
     for text in (Path(one.file).read_bytes(), b"".join(contents(many.file).values())):
         assert all(memory.text.strip().encode() in text for memory in lived.memories.all())

@@ -14,13 +14,15 @@ from keepsake.jobs import Job
 from keepsake.records import Backup
 from keepsake.store import backup_copying, backup_file, drafts
 from keepsake.store.database import Database
-from keepsake.store.folder import DATABASE_FILE, connect, connect_without_writing
+from keepsake.store.folder import DATABASE_FILE, SNAPSHOTS, connect, connect_without_writing
 from keepsake.store.schema import FORMAT_VERSION
 
 
 class Backups:
     def __init__(self, database: Database) -> None:
         self._database = database
+        # A restore that crashed may have left a copy of what is erased.
+        drafts.remove_abandoned(database.folder / SNAPSHOTS)
 
     def create(self, file: str | Path, job: Job | None = None) -> Backup:
         """In a folder, it gets a name with the date. The extension is `.keepsake`."""

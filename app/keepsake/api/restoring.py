@@ -138,9 +138,8 @@ class Restore:
                 raise VaultError(f"Another program has just made a vault in {self._vault}.")
             if not self._key.value:
                 self._key = self._key_to_lock_with()
-            with self._staged() as (file, staged):
-                result = self._make_ready(staged, None)
-                staged.close()
+            with self._staged() as file:
+                result = self._make_ready(file, None)
                 # An empty file under a new key is an empty vault, so a crash here does no harm.
                 _put_key_files(self._key.files or {}, self._vault)
                 for log in self._vault.glob(f"{DATABASE_FILE}-*"):
@@ -167,11 +166,14 @@ class Restore:
             snapshots.take(self._vault, self._key.value, kept, self._job)
 
         # An erasure would otherwise clear away the draft, and miss the snapshot.
-        with database.turn("scrub", self._job), self._staged() as (_, staged):
+        with database.turn("scrub", self._job), self._staged() as file:
             with database.read() as live:
                 epoch = meta.epoch(live)
-                result = self._make_ready(staged, live)
-            with opened(self._live, self._key.value) as live:
+                result = self._make_ready(file, live)
+            with (
+                opened(self._live, self._key.value) as live,
+                opened(file, self._key.value) as staged,
+            ):
                 backup_copying.overwrite(live, staged, keep_what_is_there, self._job)
             snapshots.prune(self._vault)
         index.discard_if_stale()
@@ -189,18 +191,15 @@ class Restore:
         with setup_lock(self._vault):
             if backup_copying.is_open_elsewhere(self._live, self._key.value):
                 raise VaultError(f"The vault in {self._vault} is damaged. Close it to replace it.")
-            with self._staged() as (file, staged):
+            with self._staged() as file:
                 try:
                     with opened(self._live, self._key.value) as live:
-                        result = self._make_ready(staged, live)
+                        result = self._make_ready(file, live)
                 except sqlcipher3.DatabaseError as error:
                     if not backup_copying.is_damage(error):
                         raise
-                    self._job.notice(
-                        "What you erased since the backup cannot be told, and is back."
-                    )
-                    result = self._make_ready(staged, None)
-                staged.close()
+                    self._job.notice("Whatever you have erased since the backup is back.")
+                    result = self._make_ready(file, None)
                 (kept := self._name_to_keep("damaged")).mkdir(mode=0o700)
                 for part in sorted(self._vault.glob(f"{DATABASE_FILE}*")):
                     part.rename(kept / part.name)
@@ -213,7 +212,7 @@ class Restore:
         return drafts.unused(snapshots.folder_in(self._vault) / name)
 
     @contextmanager
-    def _staged(self) -> Iterator[tuple[Path, Sql]]:
+    def _staged(self) -> Iterator[Path]:
         """Among the snapshots, so that erasing and locking clear away what a crash leaves."""
         self._job.report("Copying the backup")
         with drafts.inside(snapshots.folder_in(self._vault)) as folder:
@@ -221,22 +220,22 @@ class Restore:
             backup_copying.copy(self._file, self._backup_key.value, file, key, self._job)
             with opened(file, key) as staged:
                 schema.migrations.apply(staged)
-                yield file, staged
+            yield file
 
-    def _make_ready(self, staged: Sql, live: Sql | None) -> Backup:
-        erased, is_changed = 0, False
-        with staged.atomic():
+    def _make_ready(self, file: Path, live: Sql | None) -> Backup:
+        erased, is_changed, key = 0, False, self._key.value
+        with opened(file, key) as staged, staged.atomic():
             if live:
                 erased, is_changed = erased_since.apply(live, staged, self._job)
                 backup_copying.count_on_from(live, staged)
             backup_copying.begin_epoch(staged)
+            count = backup_copying.count_memories(staged)
         if is_changed:
-            staged.execute("VACUUM")
+            with drafts.of(file) as draft, opened(file, key) as staged:
+                staged.execute("VACUUM INTO ?", [str(draft)])
         self._job.raise_if_cancelled()
-        count, size = backup_copying.count_memories(staged), self._file.stat().st_size
-        return Backup(
-            str(self._file), self._manifest.time, count, bool(self._key.value), size, erased
-        )
+        size = self._file.stat().st_size
+        return Backup(str(self._file), self._manifest.time, count, bool(key), size, erased)
 
 
 def _put_key_files(files: Mapping[str, bytes], folder: Path) -> None:

@@ -56,7 +56,8 @@ def copy(file: Path, key: str | None, staged: Path, new_key: str | None, job: Jo
     staged.touch(mode=0o600)
     with closing(connect(file, key)) as source, cancellable(source, job):
         source.execute("PRAGMA foreign_keys = OFF")
-        source.execute("ATTACH ? AS staged KEY ?", [str(staged), (new_key and f"x'{new_key}'") or ""])
+        raw_key = f"x'{new_key}'" if new_key else ""
+        source.execute("ATTACH ? AS staged KEY ?", [str(staged), raw_key])
         source.execute("SELECT sqlcipher_export('staged')")
         (version,) = source.execute("PRAGMA main.user_version").fetchone()
         source.execute(f"PRAGMA staged.user_version = {version}")

@@ -19,7 +19,7 @@ _IN_USE = "in-use.lock"
 @contextmanager
 def inside(parent: Path) -> Iterator[Path]:
     """On the target's own disk, so that the text goes to no other."""
-    _remove_abandoned(parent)
+    remove_abandoned(parent)
     folder = Path(tempfile.mkdtemp(prefix=PREFIX, dir=parent))
     try:
         with FileLock(folder / _IN_USE, mode=0o600):
@@ -64,7 +64,7 @@ def unused(path: Path) -> Path:
     return candidate
 
 
-def _remove_abandoned(parent: Path) -> None:
+def remove_abandoned(parent: Path) -> None:
     """What a crash left. The lock of one in use times out, which is an `OSError`."""
     for lock in parent.glob(f"{PREFIX}*/{_IN_USE}"):
         with suppress(OSError):
