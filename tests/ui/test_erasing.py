@@ -1,4 +1,5 @@
 import gc
+from pathlib import Path
 from types import FunctionType, MethodType, ModuleType
 
 import pytest
@@ -180,9 +181,20 @@ def test_a_source_stays_erased_until_it_is_brought_back(ui, life):
         [],
         "Nothing new · 3 that you erased left out",
     )
-    ui.click(ui.shell.sources.cards[source.path].why)
-    assert ui.visible(QPushButton, "bringBack")
     ui.click(ui.shell.toast.button)
+    ui.click("confirm")
+    assert kept(life) == [KEY, BOILER, DINNER]
+
+
+def test_a_source_offers_to_bring_back_what_was_left_out(ui, life):
+    (source,) = life.sources.all()
+    life.erasures.erase(life.erasures.preview(matching=BOILER))
+    with Path(source.path).open("a") as file:
+        file.write('{"text": "One more"}\n')
+    life.import_paths(source.path, defer=["vectors"])
+    ui.click("sources")
+    ui.click(ui.shell.sources.cards[source.path].why)
+    ui.click("bringBack")
     ui.click("confirm")
     assert kept(life) == [KEY, BOILER, DINNER]
 

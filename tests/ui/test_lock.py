@@ -119,6 +119,7 @@ def test_a_locked_vault_opens_only_to_its_passphrase(locked):
     assert locked.visible(QWidget, "unlockError")
     unlock(locked)
     assert (locked.vault.memories.count(), locked.shell.chat.isVisible()) == (3, True)
+    assert locked.shell.chat.composer.box.hasFocus()
 
 
 def test_the_recovery_key_leads_to_a_new_passphrase(locked, recovery_key):
@@ -181,7 +182,8 @@ def test_an_idle_window_hides_with_its_dialogs_while_work_goes_on(unlocked, json
     assert (ui.visible(QDialog), ui.shell.isVisible()) == ([], False)
     assert ui.vault.memories.count() == 4
     unlock(ui)
-    assert len(ui.visible(QDialog)) == 2
+    titles = {dialog.heading.text() for dialog in ui.visible(QDialog)}
+    assert titles == {"Erase by text", "Receipts", "Which of these is you?"}
     assert ui.shell.memories.detail.form.unsaved() == {"title": "Not saved"}
     assert ui.shell.chat.composer.box.toPlainText() == "Half a thought"
 

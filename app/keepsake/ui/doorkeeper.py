@@ -56,6 +56,7 @@ class Doorkeeper(QStackedWidget):
         self.vault: Vault | None = None
         self.shell: Shell | None = None
         self.gate: QWidget | None = None
+        self.has_errand = False
         self._tasks = tasks
         self._folder = self._own_folder = vault_folder().resolve()
         self._bookmark = _Bookmark()
@@ -84,7 +85,7 @@ class Doorkeeper(QStackedWidget):
             dialogs.hold(self.window())
             text = "Your vault is still open, so imports and upkeep go on."
             close = Button("Lock now", self.lock_now, look="link", name="lockNow")
-            self._show_gate(UnlockGate("Hidden while you were away", text, self._uncover, close))
+            self._show_gate(UnlockGate("Keepsake is hidden", text, self._uncover, close))
 
     def lock_now(self) -> None:
         if not (shell := self.shell):
@@ -106,9 +107,13 @@ class Doorkeeper(QStackedWidget):
             reopen()
             dialogs.Dialog(self, errand.failure, str(error), cancel="Close").open()
 
+        def reopen() -> None:
+            self.has_errand = False
+            self._open(partial(Vault, self._folder, passphrase=errand.passphrase))
+
         self._close(patience=None)
+        self.has_errand = True
         self._show_gate(gate := WaitingGate(errand.step))
-        reopen = partial(self._open, partial(Vault, self._folder, passphrase=errand.passphrase))
         job = self._tasks.job(gate, gate.progress.report, errand.on_notice)
         self._tasks.run(Lane.WRITE, self, partial(errand.work, job), done, failed)
 
@@ -240,6 +245,8 @@ class Doorkeeper(QStackedWidget):
                 raise Locked(WRONG)
 
         def admit(_: None) -> None:
+            if self.shell:
+                self.shell.idle.restart()
             self._show_gate(None)
             dialogs.release(self.window())
             self._follow_up(attempt)

@@ -41,7 +41,10 @@ class Window(QMainWindow):
         return self.door.shut_down()
 
     def closeEvent(self, event: QCloseEvent) -> None:
-        if (shell := self.door.shell) and shell.memories.detail.has_edits:
+        if self.door.has_errand:
+            # Its outcome, such as a recovery key, would never be seen.
+            event.ignore()
+        elif (shell := self.door.shell) and shell.memories.detail.has_edits:
             event.ignore()
             shell.memories.detail.settle(partial(QTimer.singleShot, 0, self, self.close))
 

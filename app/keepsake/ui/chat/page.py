@@ -177,7 +177,7 @@ class ChatPage(Screen):
         # The vault lists a turn as soon as it begins, and that one is already on screen.
         if reply := self._reply_in_view:
             turns = [turn for turn in turns if turn.time.timestamp() < reply.began]
-        elif self.transcript.views and not turns and not self.off_the_record:
+        elif not turns and not self.off_the_record and self.error.isHidden():
             # Its every turn has been erased.
             self.open(None)
         self.transcript.show_turns(turns)

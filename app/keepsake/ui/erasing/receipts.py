@@ -23,7 +23,7 @@ def show_receipts(parent: QWidget, receipts: Sequence[Receipt]) -> None:
     cards: Paged[Receipt, QWidget] = Paged(card, AT_A_TIME, "Show earlier receipts", 8)
     cards.present(receipts)
     listed = scrolling(column(cards, STRETCH, gap=0))
-    listed.setFixedHeight(min(76 * len(receipts) + 16, 320))
+    listed.setFixedHeight(min(68 * len(receipts), 320))
     text = "A receipt holds none of what was erased, nor what it was chosen by."
     note = Label(receipts[0].note, "small", wrap=True)
     Dialog(parent, "Receipts", text, listed, note, cancel="Close").open()

@@ -35,6 +35,9 @@ class IdleWatch(QObject):
         workspace.changed.connect(self._read_minutes)
         self._read_minutes()
 
+    def restart(self) -> None:
+        self.last_input = time.time()
+
     def _read_minutes(self) -> None:
         def keep(minutes: int) -> None:
             self.minutes = minutes
@@ -44,7 +47,7 @@ class IdleWatch(QObject):
     def _note_input(self) -> None:
         # The key that wakes the computer may come before the timer does.
         self._check()
-        self.last_input = time.time()
+        self.restart()
 
     def _check(self) -> None:
         if self.minutes and time.time() - self.last_input >= 60 * self.minutes:
