@@ -26,7 +26,7 @@ _TODAY = date(2026, 3, 14)
 # `read` turns any exception into a problem. These kinds are slips of ours, not a file's damage.
 _SLIP = re.compile(
     r"damaged \((Attribute|Type|Key|Index|Overflow|Value|ZeroDivision|Assertion|Unicode\w+|Memory)"
-    r"Error"
+    r"Error(?!: Missing dimensions)"  # That one is Pillow's word on a broken TIFF.
 )
 
 
@@ -73,10 +73,11 @@ def _periods(text: str) -> None:
 
 
 def _sentence(text: str) -> None:
-    for slot in slots.find(sentences.plain(text), any_attribute=True):
+    sentence = text[: sentences._LONGEST_SENTENCE]
+    for slot in slots.find(sentences.plain(sentence), any_attribute=True):
         for attribute in slot.attributes:
-            sentences.stated(text, slot, attribute)
-    sentences.is_instruction(text)
+            sentences.stated(sentence, slot, attribute)
+    sentences.is_instruction(sentence)
     questions.understand(text, _TODAY)
 
 

@@ -9,6 +9,7 @@ from benchmarks.fuzz import targets
 from benchmarks.fuzz.mutation import misshapen, mutated
 from keepsake.records import Problem, Record
 from keepsake.sources import read
+from keepsake.sources.media import xmp
 
 TRIES = 150
 NEIGHBOURS = ("Firstword", "Lastword")
@@ -223,3 +224,8 @@ def test_html_nested_too_deep_is_refused_wherever_it_is(tmp_path, name, spot, ta
     assert_neighbours_survive(tmp_path / name, data)
     (refusal,) = (item for item in read(tmp_path / name) if isinstance(item, Problem))
     assert "nested deeper" in refusal.cause
+
+
+def test_a_coordinate_is_only_its_degrees_minutes_and_seconds():
+    packet = BARE["xmp"].replace("38,48.0N", f"38,48,0{',9' * 500}N")
+    assert xmp.details(packet.encode()).position[0] == pytest.approx(38.8)

@@ -9,6 +9,7 @@ import unicodedata
 
 import pytest
 from click.testing import CliRunner
+from markdown_it import MarkdownIt
 
 from keepsake import Filter, Job
 from keepsake import vault as vault_module
@@ -213,6 +214,8 @@ def test_no_command_prints_what_a_terminal_obeys(run, tmp_path, jsonl, form):
         ("ask", QUESTION),
         ("audit", "export", tmp_path / f"{TEXTS['bidi']}.json", "--about", worst),
         ("audit", "verify", tmp_path / f"{TEXTS['bidi']}.json"),
+        ("export", tmp_path / f"{TEXTS['bidi']}.jsonl"),
+        ("backup", tmp_path),
         ("erase", "--matching", WORD),
     ]:
         assert run(*command, *form), command
@@ -220,3 +223,15 @@ def test_no_command_prints_what_a_terminal_obeys(run, tmp_path, jsonl, form):
     run("chat", "--continue", *form)
     run("show", worst, *form, status=1)
     assert run("erase", "--matching", WORD, "--yes", *form)
+
+
+def test_a_markdown_export_stays_in_its_folder_and_loads_nothing(run, tmp_path):
+    run("import", hostile.write(tmp_path / "in"))
+    before, target = set(tmp_path.rglob("*")), tmp_path / "a" / "b" / "out"
+    target.parent.mkdir(parents=True)
+    run("export", target)
+    pages = [path for path in set(tmp_path.rglob("*")) - before if path.suffix in (".md", ".txt")]
+    assert all(page.is_relative_to(target) and page.name.isprintable() for page in pages)
+    html = "".join(MarkdownIt().render(page.read_text()) for page in pages)
+    assert html.count(WORD) >= len(TEXTS)
+    assert not any(tag in html for tag in ("<img", "<script", "<b>", 'href="file'))
