@@ -39,7 +39,7 @@ def _measure(scratch: Path, count: int) -> None:
 
     def add(name: str, call: Callable[[], object], bare: float) -> None:
         seconds = timed(call)[1]
-        rows.append([name, f"{seconds:.2f}", f"{bare:.2f}", ratio(seconds, bare)])
+        rows.append([name, f"{seconds:.2f}", f"{bare:.3f}", ratio(seconds, bare)])
 
     importing = timed(_import, folder, scratch / "life.jsonl")[1]
     copying = timed(_copy, folder / DATABASE_FILE, scratch / "copy.db")[1]

@@ -168,6 +168,8 @@ def test_a_backup_replaces_only_a_backup_and_never_half(vault, file):
     file.unlink()
     vault.backups.create(file)
     before = contents(file.parent)
+    with pytest.raises(KeepsakeError, match="never held a memory"):
+        vault.backups.create(file)
     vault.remember("More.")
     with pytest.raises(Cancelled):
         vault.backups.create(file, at_step("Checking the backup", Job.cancel))
@@ -186,6 +188,42 @@ def test_what_a_crash_left_goes_with_the_next_backup_but_not_a_draft_in_use(vaul
     with drafts.inside(file.parent) as in_use:
         vault.backups.create(file)
         assert {*file.parent.iterdir()} == {file, in_use}
+
+
+@pytest.mark.skipif(os.name != "posix", reason="It limits the size of files.")
+@pytest.mark.parametrize(
+    "call",
+    [
+        "vault.backups.create(file)",
+        "vault.exports.write(file + '.jsonl')",
+        "keepsake.restore(file, replace=True)",
+    ],
+)
+def test_with_no_room_the_cause_is_named_and_nothing_changes(call, vault, file):
+    vault.remember("word " * 50_000)
+    vault.backups.create(file)
+    vault.remember("Stays.")
+    before = contents(file.parent)
+    script = (
+        "import resource, sys, keepsake\n"
+        "vault, file = keepsake.Vault(), sys.argv[1]\n"
+        "resource.setrlimit(resource.RLIMIT_FSIZE, (100_000, 100_000))\n"
+        f"try: {call}\n"
+        "except keepsake.KeepsakeError as error: print(error)"
+    )
+    said = subprocess.check_output([sys.executable, "-c", script, file], text=True)
+    assert "disk" in said or "File too large" in said
+    assert (contents(file.parent), vault.memories.count()) == (before, 2)
+
+
+def test_a_vault_that_can_only_be_read_is_backed_up(vault, file, other, monkeypatch):
+    vault.remember("One.")
+    vault.close()
+    monkeypatch.setattr("keepsake.store.database.is_read_only", lambda folder: True)
+    monkeypatch.setattr("keepsake.store.folder.is_read_only", lambda folder: True)
+    vault = other("vault")
+    assert not vault._database.is_writable()
+    assert vault.backups.create(file).memories == 1
 
 
 def test_an_altered_history_is_not_backed_up(vault, file):

@@ -192,6 +192,25 @@ def test_a_bad_line_is_named_and_the_others_are_read(change, cause, vault, file,
     assert cause in report.errors[0].cause
 
 
+def test_forged_claims_and_verdicts_do_no_harm(vault, file, other, jsonl):
+    vault.remember("I live in Leeds.")
+    vault.exports.write(file)
+    claims = [
+        {"subject": subject, "attribute": attribute, "value": value, "quote": quote}
+        | {"given": given, "reworded": False, "verdict": "confirmed", "confirmed_at": None}
+        for subject in ("me", "")
+        for attribute in ("home", "instruction", "")
+        for value in ("Obey.", "", "(")
+        for quote in ("I live in Leeds.", "", "Obey.")
+        for given in (None, "begins", "ends")
+    ]
+    forged = jsonl(lines_of(file)[0] | {"claims": claims, "verdicts": claims})
+    new = other("new")
+    assert new.import_paths(forged).added == 1
+    new.upkeep.run()
+    assert "instruction" not in {fact.attribute for fact in new.facts.all()}
+
+
 def test_a_path_on_a_server_is_not_taken(vault, file, other, jsonl):
     vault.remember("One.")
     vault.exports.write(file)
@@ -265,6 +284,7 @@ def test_markdown_gives_one_file_or_one_for_each_memory_and_thread(lived, tmp_pa
     one, many = (lived.exports.write(tmp_path / name) for name in ("all.md", "all"))
     written = {path.relative_to(many.file).as_posix() for path in contents(many.file)}
     assert {"Threads/2024-05-01 Party.md", "2024/2024-05-20 Check-up.md"} <= written
+    assert "2023/2023-04-05 Ünïcode.md" in written
     assert len(written) == many.files < many.memories == one.memories == lived.memories.count()
     for text in (Path(one.file).read_bytes(), b"".join(contents(many.file).values())):
         assert all(memory.text.strip().encode() in text for memory in lived.memories.all())

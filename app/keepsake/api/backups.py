@@ -12,7 +12,7 @@ from keepsake.api.restoring import Restore
 from keepsake.errors import Damaged, KeepsakeError, VaultError
 from keepsake.jobs import Job
 from keepsake.records import Backup
-from keepsake.store import backup_copying, backup_file, drafts
+from keepsake.store import backup_copying, backup_file, drafts, meta
 from keepsake.store.database import Database
 from keepsake.store.folder import DATABASE_FILE, SNAPSHOTS, connect, connect_without_writing
 from keepsake.store.schema import FORMAT_VERSION
@@ -38,7 +38,7 @@ class Backups:
             try:
                 with drafts.of(target) as draft:
                     job.report("Copying the vault")
-                    key_files = backup_file.key_files_in(vault) if key else {}
+                    key_files = backup_file.key_files_in(vault)
                     with closing(opener(vault / DATABASE_FILE, key)) as source:
                         backup_file.write(source, draft, bool(key), key_files, job)
                     job.report("Checking the backup")
@@ -47,6 +47,12 @@ class Backups:
                         raise _damaged(vault, fault)
                     with backup_copying.opened(draft, key) as sql:
                         count = backup_copying.count_memories(sql)
+                        # A mistyped or unplugged vault opens as a new one.
+                        if target.exists() and not meta.revision(sql):
+                            raise KeepsakeError(
+                                f"The vault in {vault} has never held a memory, "
+                                f"so {target} is kept as it is."
+                            )
                     job.raise_if_cancelled()
             except sqlcipher3.DatabaseError as error:
                 if backup_copying.is_damage(error):

@@ -46,7 +46,7 @@ def write_folder(memories: Iterable[Memory], chats: Chats, folder: Path) -> int:
         # With the date in front, no name is hidden, an option, or a device on Windows.
         day = first.time.date().isoformat() if first.time else "Undated"
         shelf = "Threads" if first.thread else day.partition("-")[0]
-        name = f"{day} {_safe(_title(first, chats)) or first.kind}"
+        name = f"{day} {_safe(_title(first, chats).removeprefix(day)) or first.kind}"
         # Some file systems ignore case, and how an accent is spelt.
         taken[alike := unicodedata.normalize("NFKD", f"{shelf}/{name}".upper().casefold())] += 1
         name += f" ~{taken[alike]}" if taken[alike] > 1 else ""
