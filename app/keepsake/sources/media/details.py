@@ -47,5 +47,5 @@ def position(latitude: float, longitude: float) -> tuple[float, float] | None:
 
 def degrees(parts: list[float], negative: bool) -> float:
     """From degrees, then minutes and seconds if there are any."""
-    total = sum(part / 60.0**index for index, part in enumerate(parts))
+    total = sum(part / 60.0**index for index, part in enumerate(parts[:3]))
     return -abs(total) if negative else total

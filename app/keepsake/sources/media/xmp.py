@@ -64,5 +64,5 @@ def _properties(packet: bytes) -> dict[str, list[str]]:
 def _coordinate(values: dict[str, list[str]], axis: str) -> float:
     """Written "48,51.5N", or by Apple as a number with the hemisphere apart."""
     spelling = "".join(values[f"{_EXIF}GPS{axis}"][:1] + values[f"{_EXIF}GPS{axis}Ref"][:1])
-    parts = [float(number) for number in _NUMBER.findall(spelling)[:3]]
+    parts = [float(number) for number in _NUMBER.findall(spelling)]
     return degrees(parts, spelling.endswith(("S", "W"))) if parts else math.nan
