@@ -127,6 +127,8 @@ SCENARIOS = {
             lambda site: site.vault.remember("Said between two backups."),
             partial(_back_up, "monday"),
             partial(_back_up, "tuesday"),
+            # The next backup is what clears a draft away, so one must follow the last change.
+            partial(_back_up, "tuesday"),
         ]
     ),
 }

@@ -3,6 +3,7 @@
 import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
+from importlib import import_module
 from pathlib import Path
 from random import Random
 
@@ -11,6 +12,8 @@ from benchmarks.faults.scenarios import SECRETS, Scenario
 from benchmarks.faults.sites import Items, Site, State
 from keepsake.errors import KeepsakeError
 
+# A clock would seldom hit the moment between two renamings, or two deletions.
+_AIMED_SHARE = 0.4
 # Opening is where a vault recovers, so that is often killed as well.
 _SECOND_KILL_SHARE, _OPENING_SECONDS = 0.3, 0.03
 
@@ -27,15 +30,15 @@ class Trials:
             site.close()
             self._file_names = site.file_names()
         with self._fresh_site() as site:
-            self._seconds = killing.run(site, scenario.steps).seconds
+            self._whole = killing.run(site, scenario.steps)
 
     def kill_once(self, random: Random) -> tuple[int, list[str]]:
         """How many steps had been acknowledged, and what was wrong afterwards."""
         while True:
             with self._fresh_site() as site:
-                ending = killing.run(site, self._scenario.steps, random.uniform(0, self._seconds))
+                ending = self._interrupt(site, random)
                 if not ending.was_killed:
-                    self._seconds = ending.seconds
+                    self._whole = ending
                     continue
                 if random.random() < _SECOND_KILL_SHARE:
                     killing.run(
@@ -45,6 +48,12 @@ class Trials:
                     return ending.acknowledged, [*self._faults(site, ending.acknowledged)]
                 except KeepsakeError as error:
                     return ending.acknowledged, [f"error: {error}"]
+
+    def _interrupt(self, site: Site, random: Random) -> killing.Ending:
+        steps, whole = self._scenario.steps, self._whole
+        if random.random() < _AIMED_SHARE:
+            return killing.run(site, steps, before=random.randrange(whole.file_operations))
+        return killing.run(site, steps, after=random.uniform(0, whole.seconds))
 
     @contextmanager
     def _fresh_site(self) -> Iterator[Site]:
@@ -78,16 +87,15 @@ class Trials:
             yield from _described("doubled after resuming", ours - theirs)
         yield from _doctors_complaints(site)
         yield from self._erased_bytes(site, found)
+        site.close()
         yield from (f"draft left: {name}" for name in site.file_names() - self._file_names)
 
     def _erased_bytes(self, site: Site, found: State) -> Iterator[str]:
-        # Reading its files would drop this process's locks on an open vault.
-        site.close()
+        """While it is open, since closing would empty the log and hide what that still holds."""
         for secret, traces in self._traces.items():
             if not any(secret in str(item) for item in found.stored):
-                for path in filter(Path.is_file, site.vault_folder.rglob("*")):
-                    if any(map(path.read_bytes().__contains__, traces)):
-                        yield f"erased bytes: {secret} in {path.name}"
+                for name in import_module("tests.disk").holding(site.vault_folder, *traces):
+                    yield f"erased bytes: {secret} in {name}"
 
 
 def _traces_of(secret: str, site: Site) -> list[bytes]:

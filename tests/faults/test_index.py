@@ -135,6 +135,17 @@ def test_the_doctor_rebuilds_a_damaged_one(vault):
     assert finding(vault).state == "ok"
 
 
+def test_damage_that_the_checksum_took_in_is_noticed_too(vault):
+    """As when it happens while the index runs. Chroma itself would answer, wrongly."""
+    index = vault._core.chroma
+    (file,) = (vault.folder / "index").rglob("data_level0.bin")
+    file.write_bytes(DAMAGE["truncated"](file.read_bytes()))
+    state = json.loads(index._state_file.read_text()) | {"checksum": index._checksum()}
+    index._state_file.write_text(json.dumps(state))
+    assert index.catch_up(Job())
+    assert all(serves(vault, TEXTS[number], number + 1) for number in range(0, len(TEXTS), 50))
+
+
 def test_another_vaults_index_is_not_taken_for_its_own(built, tmp_path, jsonl):
     with opened(tmp_path / "other") as other:
         other.import_paths(jsonl(WALRUS, *TEXTS[:-1]), defer="vectors")

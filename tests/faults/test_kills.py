@@ -30,6 +30,6 @@ def test_three_kills_in_each_kind_of_work_leave_no_fault():
     ],
 )
 def test_a_planted_fault_is_noticed(plant, work, signs):
-    result = harness("--plant", plant, "--only", work)
+    result = harness("--plant", plant, "--only", work, "--kills", "40")
     assert result.returncode == 1
     assert any(f"steps: {sign}" in result.stdout for sign in signs), result.stdout + result.stderr

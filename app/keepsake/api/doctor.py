@@ -67,14 +67,17 @@ class _Examination:
             "Hardware": self._hardware,
             "Models": self._models,
         }
-        first = self._finding("Database", self._integrity)
-        # Broken pages cannot be read with trust, and writing among them can lose more.
-        rest = surroundings if first.state == "failed" else contents | surroundings
-        return [first, *(self._finding(topic, check) for topic, check in rest.items())]
+        planned = {"Database": self._integrity} | contents | surroundings
+        found: list[Finding] = []
+        for done, (topic, check) in enumerate(planned.items()):
+            self._job.report("Checking the vault", done, len(planned))
+            # Broken pages cannot be read with trust, and writing among them can lose more.
+            if topic not in contents or found[0].state != "failed":
+                found.append(self._finding(topic, check))
+        return found
 
     def _finding(self, topic: str, check: Callable[[], _Verdict]) -> Finding:
         self._job.raise_if_cancelled()
-        self._job.report(f"Checking: {topic.lower()}")
         try:
             with explaining_errors(self._folder):
                 return Finding(topic, *check())

@@ -25,7 +25,7 @@ Condition = Literal["sound", "elsewhere", "absent", "damaged"]
 _BATCH = 1000
 # This many newer vectors are simply scored along with what Chroma finds.
 _LARGEST_LAG = 500
-# So many of its newest vectors are compared with SQLite's before an index is trusted.
+# Before it is trusted, so many of its newest vectors, and of the rest, are compared with SQLite's.
 _COMPARED = 32
 # Seconds until the next try, after each crash in a row. As long a calm as the last ends the row.
 _PAUSES = (0, 5, 30, 120, 600, 3600)
@@ -224,15 +224,17 @@ class ChromaIndex:
 
     def _agrees(self, child: Child, job: Job) -> bool:
         """A copy of the vault that has gone its own way has other vectors under the same ids."""
+        position = self._state.position
+        spread = np.linspace(0, position, _COMPARED, dtype=int).tolist()
         with self._database.read() as sql:
             rows = sql.execute(
-                "SELECT passage FROM vectors WHERE id <= ? ORDER BY id DESC LIMIT ?",
-                [self._state.position, _COMPARED],
+                "SELECT passage FROM vectors WHERE id IN (SELECT value FROM json_each(?))",
+                [json.dumps([*spread, *range(position - _COMPARED, position)])],
             )
-            newest = vectors.of(sql, np.array([passage for (passage,) in rows], np.int64))
+            sample = vectors.of(sql, np.array([passage for (passage,) in rows], np.int64))
         if child.call(job, "count") != self._state.count:
             return False
-        return not len(newest[0]) or bool(child.call(job, "holds", *newest))
+        return not len(sample[0]) or bool(child.call(job, "holds", *sample))
 
     def _saved_state(self) -> _State | None:
         """If the files are as they were left, and belong to the vault as it is."""
