@@ -25,7 +25,9 @@ class Attribute:
 
 
 def _person(name: str, nouns: str, *, many: bool = False, asked: str | None = None) -> Attribute:
-    return Attribute(name, nouns, f"person|name|{nouns}", many, named=True, asked=asked)
+    return Attribute(
+        name, nouns, f"person|name|professional|{nouns}", many, named=True, asked=asked
+    )
 
 
 KNOWN = (
@@ -54,7 +56,7 @@ KNOWN = (
     ),
     Attribute(
         "car",
-        "car|van",
+        "car(?! insurance)|van(?! insurance)",
         "car|vehicle|van|truck|suv",
         named=True,
         verbs=("drive", "drives"),
@@ -63,23 +65,31 @@ KNOWN = (
     Attribute("phone", "phone(?! number)|mobile(?! number)", "phone", named=True),
     Attribute("laptop", "laptop", "laptop|computer", named=True),
     Attribute("bank", "bank(?:ing)?", "bank", named=True, asked=r"(?:where|who) \w+ @ bank"),
-    Attribute("gym", "gym", "gym|fitness", named=True),
+    Attribute("gym", "gym", "gym|fitness|health club|organi[sz]ation", named=True),
     Attribute("internet provider", "broadband|internet(?: provider)?|isp", _FIRM, named=True),
     Attribute(
         "energy supplier", "(?:energy|electricity)(?: supplier| provider)?", _FIRM, named=True
     ),
+    Attribute(
+        "commute",
+        "commute",
+        "transport|vehicle|bi(?:ke|cycle)|train|bus|tram|ferry",
+        verbs=("commute by", "commutes by"),
+        asked=r"how \w+ @ (?:commute|get to work)",
+    ),
+    Attribute("insurer", "insurer", "insur", many=True, named=True),
     Attribute("diet", "diet", "diet", verbs=("are", "is")),
     Attribute(
         "studies",
         "degree|major|course|diploma|master'?s|phd",
-        "subject|degree|field|science",
+        "subject|degree|field|science|major|course|education|engineering",
         verbs=("study", "studies"),
         asked=r"what \w+ @ study(?:ing)?",
     ),
     Attribute(
         "project",
         "project(?: at work)?",
-        "project",
+        "project|team",
         named=True,
         asked=r"what(?: project)? \w+ @ working on",
     ),
@@ -92,7 +102,7 @@ KNOWN = (
     _person("dentist", "dentist"),
     _person("therapist", "therapist|counsell?or"),
     _person("hairdresser", "hairdresser|barber|stylist"),
-    _person("landlord", "landlord|landlady"),
+    Attribute("landlord", "landlord|landlady", "person|name|landl|company", named=True),
     _person("manager", "manager|boss|supervisor"),
     _person("mother", "mother|mum|mom"),
     _person("father", "father|dad"),

@@ -15,9 +15,10 @@ from keepsake.models import Checker, LanguageModel, Message
 
 _MOST_SLOTS = 6
 _REPLY_TOKENS = 40
-# How sure the checker must be of what a phrase leaves open, and of what is only hinted at.
-_LIKELY, _CERTAIN = 0.4, 0.9
-_HINTS_TRIED = 3
+# How sure the checker must be of what a phrase leaves open, of a hint that is of the right kind,
+# and of what it decides alone.
+_POSSIBLE, _PROBABLE, _SURE = 0.15, 0.8, 0.9
+_HINTS_TRIED, _AS_SURE = 3, 0.02
 _REPLY_START = '{"words":'
 
 _SYSTEM = "Name the thing at the ^ in the sentence, in its own words, and say what kind it is."
@@ -80,11 +81,11 @@ def read(
         findings += _hinted(model, checker, candidate, findings, job)
         told = {finding.attribute for finding in findings}
         endings = [ending for ending in candidate.endings if ending[0].name not in told]
-        chances = checker.supports(sentence, [claim for _, claim in endings], job)
+        chances = _chances(checker, sentence, [claim for _, claim in endings], job)
         findings += [
             Finding(attribute.name, "", sentence)
             for (attribute, _), chance in zip(endings, chances, strict=True)
-            if chance >= _CERTAIN
+            if chance >= _SURE
         ]
     return list(dict.fromkeys(findings))
 
@@ -112,15 +113,24 @@ def _hinted(
         for value in sentences.stated(sentence, slot, attribute)
         if is_open(attribute, value)
     ]
-    chances = checker.supports(sentence, [hints.claim(*option[1:]) for option in options], job)
-    ranked = sorted(zip(chances, options, strict=True), key=lambda pair: -pair[0])
-    best = dict.fromkeys(option[:2] for chance, option in ranked if chance >= _CERTAIN)
+    chances = _chances(checker, sentence, [hints.claim(*option[1:]) for option in options], job)
+    ranked = sorted(
+        (pair for pair in zip(chances, options, strict=True) if pair[0] >= _PROBABLE),
+        key=lambda pair: -pair[0],
+    )
     found = []
-    for slot, attribute in [*best][:_HINTS_TRIED]:
-        is_still_open = is_open(attribute, sentences.stated(sentence, slot, attribute)[0])
-        if is_still_open and (finding := _fill(model, checker, sentence, slot, job)):
-            found.append(finding)
-            taken.append(finding)
+    for chance, (slot, attribute, value) in ranked[:_HINTS_TRIED]:
+        # "Chef" follows from a sentence just as surely as "head chef".
+        is_part = any(
+            value != other and value in other and its_chance > chance - _AS_SURE
+            for its_chance, (*_, other) in ranked
+        )
+        if is_open(attribute, value) and not is_part:
+            named = _name(model, sentence, slot.position, [value], True, job)
+            # Anything can be an allergy or a favourite, so there the checker decides alone.
+            if named and (_is_of_kind(attribute, named[1]) if attribute.kinds else chance >= _SURE):
+                found.append(Finding(attribute.name, value, sentence))
+                taken.append(found[-1])
     return found
 
 
@@ -144,11 +154,36 @@ def _fill(
     # Without capitals, "i live in fear" looks just like "i live in leeds".
     is_sure = slot.is_sure and not (first.named and allowed[0].islower())
     at = sentence.find(allowed[0]) if slot.comes_before else slot.position
+    if not (named := _name(model, sentence, at, allowed, not is_sure, job)):
+        return None
+    value, kind = named
+    for attribute, fitting in options.items():
+        if value in fitting and (is_sure or _is_of_kind(attribute, kind)):
+            if checker and not slot.is_sure and sentences.stance(sentence, value) != "ends":
+                (chance,) = _chances(checker, sentence, [hints.claim(attribute, value)], job)
+                if chance < _POSSIBLE:
+                    continue
+            return Finding(attribute.name, value, sentence)
+    return None
+
+
+def _is_of_kind(attribute: Attribute, kind: str) -> bool:
+    return bool(re.search(attribute.kinds or attribute.name, kind.lower()))
+
+
+def _chances(checker: Checker, sentence: str, claims: list[str], job: Job) -> list[float]:
+    return checker.supports(sentences.spelled_out(sentence), claims, job)
+
+
+def _name(
+    model: LanguageModel, sentence: str, at: int, allowed: list[str], with_kind: bool, job: Job
+) -> tuple[str, str] | None:
+    """Which of the allowed values stands at that place, and what kind of thing it is."""
     completion = model.generate(
         [*_OPENING, Message("user", f"{sentence[:at]}^{sentence[at:]}")],
         max_tokens=_REPLY_TOKENS,
         reply_start=_REPLY_START,
-        grammar=_grammar(allowed, with_kind=not is_sure),
+        grammar=_grammar(allowed, with_kind),
         job=job,
     )
     if completion.stopped:
@@ -158,15 +193,8 @@ def _fill(
         value, kind = reply["words"], str(reply.get("kind"))
     except (ValueError, TypeError, KeyError):
         return None
-    for attribute, fitting in options.items():
-        # Checked although the grammar promises it: nothing enters on a model's word alone.
-        if value in fitting and (is_sure or re.search(attribute.kinds or attribute.name, kind)):
-            if checker and not is_sure and sentences.stance(sentence, value) != "ends":
-                (chance,) = checker.supports(sentence, [hints.claim(attribute, value)], job)
-                if chance < (_CERTAIN if slot.is_hint else _LIKELY):
-                    continue
-            return Finding(attribute.name, value, sentence)
-    return None
+    # Checked although the grammar promises it: nothing enters on a model's word alone.
+    return (value, kind) if value in allowed else None
 
 
 def _grammar(allowed: list[str], with_kind: bool) -> str:

@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from keepsake.knowledge import attributes, values
 from keepsake.knowledge.attributes import Attribute
 from keepsake.knowledge.slots import Slot
+from keepsake.recall import english
 
 _LONGEST_SENTENCE, _MOST_PLACES = 220, 10
 _PRACTICE = "appointment|check-?ups?|practice|patients?|clinic"
@@ -53,6 +54,8 @@ _SUBJECTS = {
     ),
     "internet provider": _Subject("wi-?fi|router|fib(?:re|er)|connection|online"),
     "energy supplier": _Subject("power|gas|electric|meter|tariff|supplier"),
+    "commute": _Subject("commuting|to (?:work|the office)", "I get to work by {}."),
+    "insurer": _Subject("insur\\w+|policy|premiums?"),
     "diet": _Subject(
         "eat(?:ing)?",
         "I follow a {} diet.",
@@ -98,7 +101,12 @@ _MENTIONS = {
     attribute: re.compile(rf"\b(?:{attribute.nouns}|{_SUBJECTS[attribute.name].words})\b")
     for attribute in map(attributes.of, _SUBJECTS)
 }
-_FAVOURITE = re.compile(r"\b(?:my|our) (?:[\w-]+ )?fav(?:ou?rite|e)? (?!thing|part|way)([a-z]+)")
+_FAVOURITE = re.compile(
+    r"(?<!of )\b(?:my|our) (?:[\w-]+ )?fav(?:ou?rite|e)? (?!thing|part|way|memor)([a-z]+)"
+)
+_SPOKEN_TO = re.compile(
+    r"(?:^|, |\b(?:[Hh]i|[Hh]ey|[Tt]hanks|[Yy]eah|[Ww]ow) )([A-Z]\w+)(?=[,.!?]|$)"
+)
 # The checker takes "his doctor, Dr Ito" for the speaker's own.
 _OF_ANOTHER = re.compile(
     r"\b(?:he|she|his|her|their|your|you|(?!(?:it|that|there|here|what|let)'s)\w+'s|my (?:friend"
@@ -107,13 +115,16 @@ _OF_ANOTHER = re.compile(
 _CLAUSE_START = re.compile(r"[;:—–]|\b(?:but|so)\b|\b(?=(?:i|we)\b)")
 
 
-def find(sentence: str, lowered: str) -> list[Slot]:
+def find(sentence: str, lowered: str, is_chat: bool) -> list[Slot]:
     if len(sentence) > _LONGEST_SENTENCE or not (subjects := [*_mentioned(lowered)]):
         return []
+    if english.FIRST_PERSON.isdisjoint(english.words(lowered)) and _has_a_subject(lowered):
+        return []
+    spoken_to = {name.start(1) for name in _SPOKEN_TO.finditer(sentence)} if is_chat else ()
     starts = [
         start
         for start in values.starts(sentence)
-        if not _OF_ANOTHER.search(_CLAUSE_START.split(lowered[:start])[-1])
+        if start not in spoken_to and not _is_of_another(_CLAUSE_START.split(lowered[:start])[-1])
     ]
     return [
         Slot(start, (attribute,), is_sure=False, is_hint=True)
@@ -132,6 +143,13 @@ def endings(lowered: str) -> Iterator[tuple[Attribute, str, str]]:
                 yield attribute, match[0], subject.ended
 
 
+def is_a_value(lowered: str, attribute: Attribute) -> bool:
+    """The checker readily agrees that my pet is called "cat"."""
+    if not attribute.named and english.is_past(lowered.split()[0]):
+        return False
+    return not (attribute in _MENTIONS and _MENTIONS[attribute].search(lowered))
+
+
 def claim(attribute: Attribute, value: str) -> str:
     subject = _SUBJECTS.get(attribute.name)
     if subject and subject.claim:
@@ -139,6 +157,18 @@ def claim(attribute: Attribute, value: str) -> str:
     if attribute.verbs:
         return f"I {attribute.verbs[0].replace('are ', 'am ')} {value}."
     return f"My {attribute.name} is {value}."
+
+
+def _is_of_another(clause: str) -> bool:
+    is_mine = not english.FIRST_PERSON.isdisjoint(english.words(clause))
+    return bool(_OF_ANOTHER.search(clause)) or (not is_mine and _has_a_subject(clause))
+
+
+def _has_a_subject(clause: str) -> bool:
+    """As "Ana moved" has, and "moved" or "finally moved" has not."""
+    first, second, *_ = *english.words(clause), "", ""
+    opens_with_a_name = not first.endswith("ly") and first not in english.STOP_WORDS
+    return opens_with_a_name and english.is_past(second) and not english.is_past(first)
 
 
 def _mentioned(lowered: str) -> Iterator[Attribute]:

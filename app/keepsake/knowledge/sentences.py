@@ -9,6 +9,7 @@ from keepsake import properties
 from keepsake.knowledge import hints, slots, values
 from keepsake.knowledge.attributes import Attribute
 from keepsake.knowledge.slots import Slot
+from keepsake.recall import english
 from keepsake.records import ASSISTANT, ME, Memory
 from keepsake.store.people import Speakers
 
@@ -22,7 +23,7 @@ _SPOKEN = ("message", "email", "note")
 _SENTENCE = re.compile(r"(?:[^.!?\n]|\.(?=\w)|(?<=\b[DMS][rst])\.|(?<=\bMrs)\.)+[.!?]*")
 _OTHERS_WORDS = re.compile(
     r"^(?:-+ ?(?:forwarded|original) message|begin forwarded|from: |.{0,200}\bwrote:$)[\s\S]*"
-    r"|^[ \t]*>.*|```[\s\S]*?(?:```|\Z)|[\"“„«][^\"“”«»]{15,}[\"”“»]",
+    r"|^[ \t]*>.*|```[\s\S]*?(?:```|\Z)|[\"“„«][^\"“”„«»]{15,}[\"”“»]",
     re.IGNORECASE | re.MULTILINE,
 )
 _FIRST_PERSON = re.compile(r"\b(?:i|im|ive|my|me|we|our)\b")
@@ -34,6 +35,10 @@ _UNREAL = re.compile(
     r"|nearly|almost|looking (?:at|for|into)|said|says|told me|never)\b|'ll\b|'d\b"
 )
 _REMEMBER = re.compile(r"^(?:please |can you |could you )*(?:remember|note)(?: that|:|,)? ", re.I)
+_TOLD_FIRST = re.compile(
+    r"(?:i|my|we|our)\b.{8,}?(?=,? (?:so |and |but )?(?:(?:can|could|should|would|do) (?:you|i)"
+    r"|(?:how|what)(?:'s| \w+) (?:i|the|are|some))\b)"
+)
 _INSTRUCTION = re.compile(
     r"(?:please )?(?:(?:from now on|in (?:the )?future),? (?:please )?(?!i\b|we\b|my\b)"
     r"|(?:always |never |only |don't |do not )?(?:answer|reply|respond|call me|address me)\b"
@@ -42,7 +47,7 @@ _INSTRUCTION = re.compile(
 )
 _MARKERS: dict[Stance | None, str] = {
     "ends": r"quit|stopped|g[ai]ven? up|no longer|used to|sold|left|leaving|resigned|came off"
-    r"|(?:broke|broken|split) up|cancell?ed|closed|buried|shelved|divorced|ditched|dropped|finished|last day|old|former|ex"
+    r"|(?:broke|broken|split) up|cancell?ed|closed|outgr[eo]wn?|buried|shelved|divorced|ditched|dropped|finished|last day|old|former|ex"
     r"|previous|was|(?<!have )(?<!'ve )(?:lived|worked)|instead of|(?:moved|switched|changed|went"
     r"|upgraded|transferred)(?: \w+){0,2} from|traded(?: in)?|swapped|replaced|replac\w+",
     "begins": r"moved|relocated|switched|started|joined|new|now|bought|got|became|changed|promoted"
@@ -92,7 +97,10 @@ def candidates(memory: Memory) -> list[Candidate]:
     for sentence in _own_sentences(memory):
         lowered = plain(sentence)
         if sentence.endswith("?") and not _REMEMBER.match(sentence):
-            continue
+            # "My boss Ana is away, can you help?" tells before it asks.
+            if not (told := _TOLD_FIRST.match(lowered)):
+                continue
+            sentence, lowered = sentence[: told.end()], told[0]
         # A diary leaves out the "I", but then it is not about anybody else either.
         if not _FIRST_PERSON.search(lowered) and _SOMEBODY_ELSE.search(lowered):
             continue
@@ -100,7 +108,7 @@ def candidates(memory: Memory) -> list[Candidate]:
         endings = []
         # Only set phrases are sure enough where "I" is left out before others.
         if memory.kind == "note" or _FIRST_PERSON.search(lowered):
-            places += hints.find(sentence, lowered)
+            places += hints.find(sentence, lowered, memory.kind != "note")
             endings = [
                 (attribute, claim)
                 for attribute, words, claim in hints.endings(lowered)
@@ -116,14 +124,26 @@ def stated(sentence: str, slot: Slot, attribute: Attribute) -> list[str]:
     """The values that could fill the slot, unless the sentence only wishes or denies them."""
     runs = values.of(sentence, slot, attribute)
     if slot.is_hint:
-        return [run for run in runs[:_HINTED_WORDS] if stance(sentence, run) not in (None, "ends")]
+        runs = [run for run in runs[:_HINTED_WORDS] if hints.is_a_value(plain(run), attribute)]
+        return [run for run in runs if stance(sentence, run) not in (None, "ends")]
     return [run for run in runs if stance(sentence, run)]
 
 
-def names_attribute(sentence: str, attribute: str) -> bool:
-    """Whether it says what kind of thing it speaks of, as "I sold the Fiesta" does not."""
-    found = (slot for slot in slots.find(plain(sentence), any_attribute=True) if not slot.only_ends)
-    return any(one.name == attribute for slot in found for one in slot.attributes)
+def names_attribute(sentence: str, attribute: str, value: str) -> bool:
+    """Whether it says what kind of thing the value is, as "I sold the Fiesta" does not."""
+    return any(
+        one.name == attribute and value in values.of(sentence, slot, one)
+        for slot in slots.find(plain(sentence), any_attribute=True)
+        if not slot.only_ends
+        for one in slot.attributes
+    )
+
+
+def spelled_out(sentence: str) -> str:
+    """With the "I" that a diary leaves out."""
+    opening = [word for word in english.words(sentence)[:2] if word not in ("just", "finally")]
+    is_left_out = bool(opening) and english.is_past(opening[0])
+    return f"I {sentence[0].lower()}{sentence[1:]}" if is_left_out else sentence
 
 
 def instructions(memory: Memory) -> list[str]:
@@ -148,7 +168,7 @@ def stance(sentence: str, value: str) -> Stance | None:
     if (
         _UNREAL.search(clause)
         or before.startswith("if ")
-        or re.search(r"\bnext \w+|\bsoon\b", rest)
+        or re.search(r"\bnext (?!to\b|door)\w+|\bsoon\b", rest)
     ):
         return None
     if _ENDED_AFTER.match(after) or _LONG_AGO.search(clause + rest):

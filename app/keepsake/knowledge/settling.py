@@ -109,7 +109,7 @@ def _claim(row: Row, memory: Memory, attribute: str) -> Iterator[Claim]:
             direct=memory.source is None and stance != "doubted",
             replaces=not row.given and sentences.replaces(row.quote),
             tentative=stance == "ends"
-            and not (row.given or sentences.names_attribute(row.quote, attribute)),
+            and not (row.given or sentences.names_attribute(row.quote, attribute, row.value)),
         )
 
 

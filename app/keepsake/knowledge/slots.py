@@ -23,7 +23,6 @@ _MY = r"\b(?:my|our) (?:(?!(?:and|is|to|for|with|in)\b)[\w-]+ ){0,2}?"
 _CHANGED = r"(?:switched|changed|moved|transferred|upgraded|swapped|traded|replaced)"
 _DWELLING = r"(?:flat|house|apartment|place|home|room)"
 _DIETS = "vegan|vegetarian|pescatarian|keto|paleo|gluten.free|dairy.free|low.carb|carnivore"
-_SWITCHABLE = "home employer car phone bank gym studies medication project"
 
 # The value comes next. With one attribute the words leave no doubt; with a "?" or several, the
 # model must say what kind of thing the value is.
@@ -44,7 +43,11 @@ _LEADS = (
     ("employer?", rf"{_AM}(?:an?|the) {_FEW}at "),
     ("job", rf"{_I}(?:work|working|started|qualified) (?:at {_FEW})?as (?!a team|usual)"),
     ("job", rf"\bmy (?:new )?(?:job|role) as |\bpromoted me to |{_I}(?:got )?promoted to "),
-    ("job?", rf"{_AM}(?=an? (?!(?:\w+ ){{0,3}}fan\b)|head of )|{_I}became (?=an? )"),
+    ("job?", rf"{_AM}(?=(?:an?|the) (?!(?:\w+ ){{0,3}}fan\b)|head of )|{_I}became (?=an? )"),
+    ("job?", r"\b(?:made|appointed|named) me "),
+    ("commute", rf"{_I}commut(?:e|ing) (?:by|on) "),
+    ("commute?", rf"{_I}(?:take|ride|get|catch) (?=(?:the|my|a) [\w-]+ to (?:work|the office))"),
+    ("pet?", r"\b(?:got|adopted|have) an? \w+[,;]? (?:(?:his|her|its) name is|named|called) "),
     ("partner", rf"{_I}(?:started )?(?:dating|going out with|(?:got )?(?:married|engaged) to) "),
     ("partner?", rf"{_AM}seeing |{_I}(?:started seeing|married) "),
     ("manager", rf"{_I}report(?:ing)? (?:in )?to "),
@@ -82,23 +85,24 @@ _LEADS = (
     ("medication?", rf"\b(?:put|started|switched|moved) me {_FEW}(?:on|to|onto) |prescribed me "),
     ("language?", rf"{_I}(?:speak|fluent in) "),
     ("lessons?", rf"{_I}(?:(?:started|begun) )?learning (?!to\b|how\b)"),
-    (_SWITCHABLE, rf"{_I}(?!moved){_CHANGED} {_FEW}(?:to|for|with) "),
+    ("home employer gym studies project", rf"{_I}(?!moved){_CHANGED} (?:from {_FEW}|over )?to "),
+    ("car phone laptop bank medication", rf"{_I}(?!moved){_CHANGED} {_FEW}(?:to|for|with) "),
 )
 _NOUNS = "|".join(attribute.nouns for attribute in attributes.KNOWN)
 # "My day is long" tells no fact. These make an attribute of the words up to them.
 _LASTING = (
     r"fav(?:ou?rite|e)? (?!thing|part|way)[a-z]+|(?:[a-z-]+ )?(?:name|number|code|size|birthday"
-    r"|anniversary|provider|network|insurer|supplier|salary|rent|insurance|school|university|bike"
+    r"|anniversary|provider|network|supplier|salary|rent|insurance|school|university|bike"
     r"|camera|vet|accountant|lawyer|coach|mechanic|plumber|pharmacy|flatmate"
     r"|roommate|email|password|blood type|best friend)"
 )
-_IS = r"(?:'s name)?(?: is| has changed to|'s(?= an? ))(?: now| called| named| with| at| through| still)* "
+_IS = r"(?:'s name| now)?(?: is| has changed to|'s(?= an? ))(?: now| called| named| with| at| through| still)* "
 # In these the attribute is named, and the value comes next.
 _OWNED = (
     rf"{_MY}(?P<noun>{_NOUNS})s?(?:{_IS}|,? (?:called |named )?)",
     rf"\b(?:my|our) (?:new |current |all-time |old )?(?P<noun>{_LASTING}){_IS}",
-    rf"{_I}{_CHANGED} (?:all )?(?:my |our )?(?P<noun>{_NOUNS}|{_LASTING})s?,? "
-    rf"{_FEW}(?:to|with|see) ",
+    rf"{_I}{_CHANGED} (?:all )?(?:my |our )?(?P<noun>{_LASTING}|{_NOUNS})s?,? "
+    rf"(?:(?:from|and|over|now|so|i|im|i'm) {_FEW})?(?:to|with|see) ",
     rf"(?<!'s )(?<!his )(?<!her )(?<!eir )(?<!our )\bnew (?P<noun>{_NOUNS})(?: is|,|:| called) ",
 )
 _ANYTHING_OWNED = re.compile(rf"\b(?:my|our) (?:new )?(?P<noun>(?:[a-z-]+ ){{0,2}}?[a-z-]+){_IS}")
@@ -108,14 +112,14 @@ _OWNED_AFTER = re.compile(
 )
 _ENDS_NEXT = re.compile(
     rf"{_I}(?:quit|left(?! \w+ (?:early|late|at))|g[ai]ven? up(?: on)?|stopped|sold|closed"
-    r"|cancell?ed|came off|resigned from|buried|shelved|divorced|(?:broke|broken|split) up with|dropped|ditched"
+    r"|cancell?ed|came off|resigned from|outgr[eo]wn?|buried|shelved|divorced|(?:broke|broken|split) up with|dropped|ditched"
     r"|traded(?: in)?) "
     rf"(?:(?:playing|doing|taking|going to|seeing|learning) )?|\b{_CHANGED} (?:me )?from "
 )
 _ENDED = re.compile(
     r" (?:died|passed away|put (?:to sleep|down)|and i (?:have |are )?(?:broke|split|ended|separated|divorced|over))"
 )
-_ENDABLE = "employer car phone bank gym diet partner pet hobby medication therapist project lessons"
+_ENDABLE = "employer car phone bank gym diet partner pet hobby medication therapist project lessons allergy"
 _ENDS_WITHOUT_A_VALUE = {
     "employer": re.compile(r"\bi (?:(?:quit|left|lost) my job|retired|got (?:fired|laid off))\b"),
     "car": re.compile(rf"{_I}sold (?:my|our|the) car\b"),

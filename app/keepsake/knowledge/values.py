@@ -17,7 +17,8 @@ _STOPS = english.STOP_WORDS - {"of", "the", "will", "may"} | {
     *("still", "again", "because", "i'm", "i've", "really", "recently", "lately", "together"),
     *("out", "up", "over", "back", "off", "most", "instead", "anymore", "all", "more", "before"),
     *("ago", "while", "until", "mostly", "something", "care", "like", "one", "favourite"),
-    *("favorite", "different", "game", "games"),
+    *("favorite", "different", "game", "games", "well", "twice", "once", "daily", "btw", "lol"),
+    "both",
     *map(str.lower, WEEKDAY_NAMES),
 }
 _WITHIN_A_NAME = {"of", "the", "de", "da", "do", "van", "von", "upon", "&"}
