@@ -23,7 +23,7 @@ def test_a_second_window_raises_the_first_and_exits(launch, life, fake_models):
     ui.window.showMinimized()
     second = subprocess.run(
         [sys.executable, "-m", "keepsake", "--vault", life.folder],
-        env=os.environ | {"DISPLAY": ":0", "QT_QPA_PLATFORM": "offscreen"},
+        env=os.environ | {"DISPLAY": "unused", "QT_QPA_PLATFORM": "offscreen"},
         capture_output=True,
         timeout=60,
     )

@@ -26,7 +26,7 @@ def ui(launch, bare):
 def test_looking_around_downloads_nothing(ui, bare):
     for place in ("chat", "memories", "topics", "sources"):
         ui.click(place)
-    assert list(bare.models.folder.glob("*")) == []
+    assert [path for path in bare.models.folder.rglob("*") if path.is_file()] == []
 
 
 def test_the_chosen_appearance_applies_at_once_and_at_the_next_start(ui, launch, bare):

@@ -55,7 +55,7 @@ class Workspace(QObject):
     def saw_erasure(self, receipt: int) -> None:
         known, self._last_receipt = self._last_receipt, max(receipt, self._last_receipt or 0)
         if known is not None and receipt > known:
-            self.tasks.run(Lane.WRITE, self, lambda: (self._undo.clear(), self._redo.clear()))
+            self.tasks.run(Lane.WRITE, self, self._forget_undo)
             self.toast.clear()
             thumbnails.forget()
             self.erased.emit()
@@ -117,6 +117,10 @@ class Workspace(QObject):
                 self.toast.say(f"{verb}: {changes.description}", back)
 
         self.write(reverse, announce)
+
+    def _forget_undo(self) -> None:
+        self._undo.clear()
+        self._redo.clear()
 
     def _look_for_erasures(self) -> None:
         def latest() -> int:

@@ -71,7 +71,9 @@ class MemoryList(QTableView):
         self._selecting = False
 
     def selected_ids(self) -> list[str]:
-        spans = sorted((span.top(), span.bottom()) for span in self.selectionModel().selection())
+        spans = sorted(
+            (span.top(), span.bottom()) for span in self.selectionModel().selection().toList()
+        )
         return [each for top, bottom in spans for each in self.rows.ids[top : bottom + 1]]
 
     def keyboardSearch(self, search: str) -> None:
