@@ -64,10 +64,7 @@ def growth(memories: int, questions: int, chroma: bool, keep: Path | None) -> No
     asked = [*SyntheticLife(words).questions(questions - len(PLANTED)), *PLANTED]
     modes: list[Mode] = ["words alone", "exact vectors"]
     with TemporaryDirectory() as scratch:
-        folder = (keep or Path(scratch)) / str(memories)
-        if not folder.exists():
-            click.echo("Building the vault", err=True)
-            _in_fresh_process(_build, folder, memories, words)
+        folder = built(keep or Path(scratch), memories, words)
         if chroma:
             click.echo("Catching Chroma up", err=True)
             with Vault(folder / haystack.VAULT) as vault:
@@ -76,6 +73,13 @@ def growth(memories: int, questions: int, chroma: bool, keep: Path | None) -> No
         rows = [_in_fresh_process(_search, folder, asked, mode) for mode in modes]
     title = f"{memories:,} memories; {len(asked)} questions, {len(PLANTED)} about planted ones"
     print_table(title, _COLUMNS, rows)
+
+
+def built(parent: Path, memories: int, words: list[str]) -> Path:
+    if not (folder := parent / str(memories)).exists():
+        click.echo("Building the vault", err=True)
+        _in_fresh_process(_build, folder, memories, words)
+    return folder
 
 
 def _in_fresh_process(call: Callable[..., T], *arguments: object) -> T:

@@ -5,6 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from keepsake import Job, Memory
+from keepsake.errors import ModelError
 from keepsake.knowledge import extraction, sentences
 
 
@@ -39,6 +40,9 @@ def offered(text, **fields):
         ("Traded the Fiesta in for a Skoda.", "car", "Fiesta", "ends"),
         ("Mateo and I split up.", "partner", "Mateo", "ends"),
         ("My favorite color is dark green.", "favourite colour", "dark green", "holds"),
+        ("My bank is Monzo, next to the bakery.", "bank", "Monzo", "holds"),
+        ("I switched my car insurance to Aviva.", "car insurance", "Aviva", "begins"),
+        ("My boss Ana is away, can you help?", "manager", "Ana", "holds"),
         ("I'm allergic to peanuts.", "allergy", "peanuts", "holds"),
     ],
 )
@@ -61,6 +65,8 @@ def test_a_value_is_found_with_its_stance(text, attribute, value, stance):
         "> I live in Porto.",
         "See below.\n---------- Forwarded message ----------\nI live in Porto.",
         "My day is long.",
+        "I drove to see his doctor, Dr. Ito.",
+        "My wife's new manager, Derek, mails at midnight.",
     ],
 )
 def test_wishes_denials_and_other_peoples_words_offer_nothing(text):
@@ -90,9 +96,57 @@ def test_a_real_model_keeps_to_the_grammar(real_models):
     found = [
         finding[:2]
         for candidate in sentences.candidates(memory)
-        for finding in extraction.read(real_models.chat(), candidate, Job())
+        for finding in extraction.read(real_models.chat(), None, candidate, Job())
     ]
     assert found == [("home", "Tórshavn"), ("allergy", "cats"), ("allergy", "pollen")]
+
+
+@pytest.mark.real_model
+def test_the_real_checker_tells_what_follows(real_models):
+    claims = ["I work for Acme.", "I work for Globex.", "I live in Acme."]
+    text = "Five years on the Acme payroll, and I have turned down Globex again. [SEP]"
+    chances = real_models.checker().supports(text, claims, Job())
+    assert [chance > 0.8 for chance in chances] == [True, False, False]
+
+
+def test_a_hint_is_a_fact_only_if_the_checker_is_sure_and_the_kind_fits(vault):
+    vault.models.language_model.knows = {"employer": ["Acme", "Globex"], "home": ["Leeds"]}
+    vault.models.fact_checker.certain = {"I work for Acme.", "I work for Leeds."}
+    vault.remember("Five years on the Acme payroll in Leeds, with Globex next door.")
+    vault.upkeep.run()
+    assert [(fact.attribute, fact.value) for fact in vault.facts.all()] == [("employer", "Acme")]
+
+
+def test_an_ending_needs_no_value_if_the_checker_is_sure(vault):
+    vault.models.language_model.knows = {"employer": ["Acme"]}
+    vault.remember("I work at Acme.", time=datetime(2020, 1, 1))
+    vault.remember("I quit smoking.", time=datetime(2021, 1, 1))
+    vault.upkeep.run()
+    assert [fact.status for fact in vault.facts.all()] == ["current"]
+    vault.models.fact_checker.certain = {"I no longer have a job."}
+    vault.remember("They made me redundant.", time=datetime(2022, 1, 1))
+    vault.upkeep.run()
+    assert [(fact.status, fact.valid_to.year) for fact in vault.facts.all()] == [
+        ("superseded", 2022)
+    ]
+
+
+def test_without_the_checker_set_phrases_are_read_and_the_rest_once_it_is_there(vault, monkeypatch):
+    def missing(job):
+        raise ModelError("It cannot be downloaded.")
+
+    monkeypatch.setattr(vault.models, "checker", missing)
+    vault.models.language_model.knows = {"home": ["Porto"], "employer": ["Acme"]}
+    vault.models.fact_checker.certain = {"I work for Acme."}
+    vault.remember("I moved to Porto. Five years on the Acme payroll!")
+    notices = []
+    vault.upkeep.run(job=Job(on_notice=notices.append))
+    assert [fact.value for fact in vault.facts.all()] == ["Porto"]
+    assert "set phrases" in notices[0]
+    monkeypatch.delattr(vault.models, "checker")
+    vault.upkeep.run()
+    assert [fact.value for fact in vault.facts.all()] == ["Acme", "Porto"]
+    assert not any(vault.upkeep.run().changes.values())
 
 
 @pytest.mark.real_model

@@ -120,7 +120,7 @@ class Restore:
         assert key.value and key.files  # noqa: PT018
         with setup_lock(self._vault):
             try:
-                locking._stage(self._vault, None, key.value)
+                locking.stage(self._vault, None, key.value)
                 _put_key_files(key.files, self._vault)
             except VaultError as error:
                 raise VaultError(f"The restored vault must be locked. {error}") from error

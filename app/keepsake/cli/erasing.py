@@ -26,7 +26,7 @@ _SHOWN = 10
 @options.as_json
 @pass_session
 def erase(
-    session: Session, ids: tuple[str, ...], yes: bool, receipts: bool, as_json: bool, **by: Any
+    session: Session, /, ids: tuple[str, ...], yes: bool, receipts: bool, as_json: bool, **by: Any
 ) -> None:
     """Show what would be erased or, with --yes, erase it so that no byte is left."""
     ways = [ids or None, receipts or None, *(v for k, v in by.items() if k != "inside_words")]

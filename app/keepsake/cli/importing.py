@@ -89,7 +89,8 @@ def index(session: Session, redo: tuple[str, ...], status: bool, as_json: bool) 
     for failure in failures:
         warn(str(failure))
     backlog = vault.enrichment.backlog()
-    waiting = dict.fromkeys(STAGES, 0) | {"vectors": vault.unindexed(), **backlog.waiting}
+    waiting = dict.fromkeys(STAGES, 0) | {"vectors": vault.unindexed()}
+    waiting.update(backlog.waiting.items())
     if as_json:
         say_json(waiting | {"away": backlog.away, "seconds_left": round(backlog.seconds_left)})
     elif any(waiting.values()):

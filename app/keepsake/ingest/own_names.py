@@ -9,7 +9,7 @@ from keepsake.store import people
 from keepsake.store.database import Sql
 
 _MOST_OFFERED = 12
-_NAME_AND_ADDRESS = re.compile(r"(.*?)\s*<([^<>]*)>")
+_NAME_AND_ADDRESS = re.compile(r"(.*)<([^<>]*)>")
 
 
 def candidates(sql: Sql) -> list[Identity]:

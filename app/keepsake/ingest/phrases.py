@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from keepsake.recall import english
 
-_NOT_PROSE = re.compile(r"```.*?(?:```|$)|`[^`\n]*`|\S*(?:://|@|www\.)\S*|\[\w+:", re.DOTALL)
+_NOT_PROSE = re.compile(r"```.*?(?:```|$)|`[^`\n]*`|(?<!\S)\S*(?:://|@|www\.)\S*|\[\w+:", re.DOTALL)
 # Whoever is greeted or spoken to is not the subject: "Dear Ms Pellam," and "Thanks, Mel!"
 _ADDRESSED = re.compile(
     r"\b(?i:hi|hey|hello|dear|thanks|wow|yeah|oh),? (?:[A-Z]\w+\.? ?){1,2}|, [A-Z]\w+(?=[!?.]| -)"

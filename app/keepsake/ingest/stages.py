@@ -17,7 +17,7 @@ from keepsake.store.media import Piece
 _SAMPLE_RATE = 16_000
 # Long enough to stand as a passage, and short enough for a citation to land near its words.
 _PARAGRAPH_SECONDS, _LONGEST_PARAGRAPH_SECONDS, _LONG_PAUSE_SECONDS = 10, 60, 8
-_ENDS_SENTENCE = re.compile(r"[.!?。！？]\W*$")
+_ENDS_SENTENCE = re.compile(r"[.!?。！？]\W{0,8}$")
 _MOST_TAGS = 12
 
 

@@ -47,7 +47,8 @@ _INSTRUCTION = re.compile(
 )
 _MARKERS: dict[Stance | None, str] = {
     "ends": r"quit|stopped|g[ai]ven? up|no longer|used to|sold|left|leaving|resigned|came off"
-    r"|(?:broke|broken|split) up|cancell?ed|closed|outgr[eo]wn?|buried|shelved|divorced|ditched|dropped|finished|last day|old|former|ex"
+    r"|(?:broke|broken|split) up|cancell?ed|closed|outgr[eo]wn?|buried|shelved"
+    r"|divorced|ditched|dropped|finished|last day|old|former|ex"
     r"|previous|was|(?<!have )(?<!'ve )(?:lived|worked)|instead of|(?:moved|switched|changed|went"
     r"|upgraded|transferred)(?: \w+){0,2} from|traded(?: in)?|swapped|replaced|replac\w+",
     "begins": r"moved|relocated|switched|started|joined|new|now|bought|got|became|changed|promoted"

@@ -96,7 +96,10 @@ _LASTING = (
     r"|camera|vet|accountant|lawyer|coach|mechanic|plumber|pharmacy|flatmate"
     r"|roommate|email|password|blood type|best friend)"
 )
-_IS = r"(?:'s name| now)?(?: is| has changed to|'s(?= an? ))(?: now| called| named| with| at| through| still)* "
+_IS = (
+    r"(?:'s name| now)?(?: is| has changed to|'s(?= an? ))"
+    r"(?: now| called| named| with| at| through| still)* "
+)
 # In these the attribute is named, and the value comes next.
 _OWNED = (
     rf"{_MY}(?P<noun>{_NOUNS})s?(?:{_IS}|,? (?:called |named )?)",
@@ -112,14 +115,19 @@ _OWNED_AFTER = re.compile(
 )
 _ENDS_NEXT = re.compile(
     rf"{_I}(?:quit|left(?! \w+ (?:early|late|at))|g[ai]ven? up(?: on)?|stopped|sold|closed"
-    r"|cancell?ed|came off|resigned from|outgr[eo]wn?|buried|shelved|divorced|(?:broke|broken|split) up with|dropped|ditched"
+    r"|cancell?ed|came off|resigned from|outgr[eo]wn?|buried|shelved|divorced"
+    r"|(?:broke|broken|split) up with|dropped|ditched"
     r"|traded(?: in)?) "
     rf"(?:(?:playing|doing|taking|going to|seeing|learning) )?|\b{_CHANGED} (?:me )?from "
 )
 _ENDED = re.compile(
-    r" (?:died|passed away|put (?:to sleep|down)|and i (?:have |are )?(?:broke|split|ended|separated|divorced|over))"
+    r" (?:died|passed away|put (?:to sleep|down)"
+    r"|and i (?:have |are )?(?:broke|split|ended|separated|divorced|over))"
 )
-_ENDABLE = "employer car phone bank gym diet partner pet hobby medication therapist project lessons allergy"
+_ENDABLE = (
+    "employer car phone bank gym diet partner pet hobby medication therapist project lessons "
+    "allergy"
+)
 _ENDS_WITHOUT_A_VALUE = {
     "employer": re.compile(r"\bi (?:(?:quit|left|lost) my job|retired|got (?:fired|laid off))\b"),
     "car": re.compile(rf"{_I}sold (?:my|our|the) car\b"),

@@ -11,7 +11,6 @@ from keepsake.knowledge import extraction, sentences, settling
 from keepsake.knowledge.attributes import INSTRUCTION
 from keepsake.knowledge.extraction import Finding
 from keepsake.metabolism.cycle import Cycle
-from keepsake.records import Memory
 from keepsake.store import claims, memories, people, runs, tending
 from keepsake.store.database import Sql
 from keepsake.store.facts import Standing
@@ -23,6 +22,11 @@ _ADMITTED_AT_ONCE = 5000
 def run(cycle: Cycle) -> bool:
     # First as well, or a long queue for the model would keep all the rest in the buffer.
     _admit(cycle)
+    with cycle.database.read() as sql:
+        has_unchecked = tending.any_unchecked(sql)
+    if has_unchecked and cycle.checker():
+        with cycle.database.write() as sql:
+            tending.queue_unchecked(sql)
     with cycle.database.read() as sql:
         snapshot = tending.waiting_for_facts(sql)
     try:
@@ -68,28 +72,25 @@ def _stage(cycle: Cycle, number: int) -> bool:
         memory = memories.by_number(sql, [number]).get(number)
         subject = memory and sentences.speaker(memory, people.speakers(sql))
         known = claims.quotes_read(sql, number, subject or "")
-    findings = (
-        _findings(cycle, memory, known) if memory and subject and memory.mark != "bulk" else []
-    )
-    if findings is None:
-        return False
+    findings: list[Finding] = []
+    is_unchecked = False
+    if memory and subject and memory.mark != "bulk":
+        findings += [Finding(INSTRUCTION, order, order) for order in sentences.instructions(memory)]
+        for candidate in sentences.candidates(memory):
+            if candidate.sentence not in known:
+                if (model := cycle.model()) is None:
+                    return False
+                is_unchecked = cycle.checker() is None
+                findings += extraction.read(model, cycle.checker(), candidate, cycle.job)
     with cycle.database.write() as sql:
         # One that was edited meanwhile stays in the queue.
         now = memories.by_number(sql, [number]).get(number)
         if memory and now and (now.text, now.author) == (memory.text, memory.author):
             claims.stage(sql, number, subject or "", findings)
             tending.queue_for_facts(sql, number, None)
+            if is_unchecked:
+                tending.note_unchecked(sql, number)
     return True
-
-
-def _findings(cycle: Cycle, memory: Memory, known: set[str]) -> list[Finding] | None:
-    findings = [Finding(INSTRUCTION, order, order) for order in sentences.instructions(memory)]
-    for candidate in sentences.candidates(memory):
-        if candidate.sentence not in known:
-            if (model := cycle.model()) is None:
-                return None
-            findings += extraction.read(model, cycle.checker(), candidate, cycle.job)
-    return findings
 
 
 def _integrate(cycle: Cycle, numbers: list[int] | None = None) -> None:

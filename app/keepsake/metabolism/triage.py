@@ -93,7 +93,7 @@ def _mark(
         for other in earlier.values():
             if _is_copy(memory, other):
                 how = "the same" if other.text == memory.text else "nearly the same"
-                return "duplicate", f"The memory {other.id} says {how}."
+                return "duplicate", f"An earlier memory says {how}."
     return None, "What it was marked for no longer holds."
 
 

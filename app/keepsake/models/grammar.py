@@ -39,7 +39,7 @@ def chooser(vocabulary: Any, grammar: str | None) -> Iterator[Chooser]:
 
     def choose(logits: NDArray[np.float32]) -> int:
         # Checking the whole vocabulary is slow, and the likeliest token is usually allowed.
-        token = best(logits, logits.argmax(keepdims=True))
+        token = best(logits, np.array([logits.argmax()]))
         token = best(logits, np.arange(len(logits))) if token is None else token
         if token is None:
             raise ModelError("The grammar allows nothing that the model can write.")

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from keepsake.errors import ModelError
 from keepsake.jobs import Job
+from keepsake.models.crashes import may_use_gpu
 from keepsake.models.hardware import usable_cores
 from keepsake.models.layout import Corners, in_reading_order
 from keepsake.models.waiting import holding
@@ -52,7 +53,7 @@ class Scanner:
                 "Det.limit_type": "max",
                 "Det.limit_side_len": _LONGEST_SIDE,
                 "EngineConfig.onnxruntime.intra_op_num_threads": usable_cores(),
-                "EngineConfig.onnxruntime.use_cuda": has_cuda,
+                "EngineConfig.onnxruntime.use_cuda": has_cuda and may_use_gpu(),
             }
         )
         self._in_use = threading.Lock()

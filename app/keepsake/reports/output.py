@@ -1,7 +1,5 @@
 """Where an audit may be written, and writing it whole or not at all."""
 
-import os
-import tempfile
 from collections.abc import Callable
 from pathlib import Path
 from typing import IO
@@ -9,7 +7,7 @@ from typing import IO
 from keepsake.errors import KeepsakeError
 from keepsake.reports import as_csv, as_html, as_json, as_pdf
 from keepsake.reports.contents import Contents
-from keepsake.store import auditing, files
+from keepsake.store import auditing, drafts, files
 from keepsake.store.database import Database
 
 _WRITERS: dict[str, Callable[[Contents, IO[bytes]], None]] = {
@@ -21,10 +19,7 @@ _WRITERS: dict[str, Callable[[Contents, IO[bytes]], None]] = {
 
 
 def checked_target(database: Database, file: str | Path) -> Path:
-    target = Path(file).expanduser().resolve()
-    # Some file systems ignore case.
-    if Path(str(target).casefold()).is_relative_to(str(database.folder).casefold()):
-        raise KeepsakeError("An audit cannot be saved in the vault's own folder. Choose another.")
+    target = drafts.outside_vault(file, database.folder)
     if target.suffix.lower() not in _WRITERS:
         raise KeepsakeError(f"An audit's name must end in one of: {', '.join(_WRITERS)}.")
     with database.read() as sql:
@@ -37,17 +32,6 @@ def checked_target(database: Database, file: str | Path) -> Path:
 
 
 def write(contents: Contents, target: Path) -> None:
-    try:
-        # Beside the target, so that the text goes to no other disk. Only its owner can read it.
-        handle, draft = tempfile.mkstemp(".part", ".audit-", target.parent)
-        try:
-            with os.fdopen(handle, "wb") as stream:
-                _WRITERS[target.suffix.lower()](contents, stream)
-                stream.flush()
-                os.fsync(handle)
-            contents.job.raise_if_cancelled()
-            Path(draft).replace(target)
-        finally:
-            Path(draft).unlink(missing_ok=True)
-    except OSError as error:
-        raise KeepsakeError(f"{target} cannot be written: {error.strerror}.") from error
+    with drafts.explaining_errors(target), drafts.of(target) as draft, draft.open("wb") as stream:
+        _WRITERS[target.suffix.lower()](contents, stream)
+        contents.job.raise_if_cancelled()

@@ -8,7 +8,7 @@ import sqlcipher3
 
 from keepsake.errors import VaultError
 from keepsake.jobs import Job
-from keepsake.store import history, meta, scrubbing
+from keepsake.store import history, locking, meta, scrubbing
 from keepsake.store.backup_file import cancellable
 from keepsake.store.database import Sql
 from keepsake.store.folder import connect
@@ -52,15 +52,8 @@ def count_memories(sql: Sql) -> int:
 
 
 def copy(file: Path, key: str | None, staged: Path, new_key: str | None, job: Job) -> None:
-    """Row by row from one key to the other, so that no plain text is written on the way."""
-    staged.touch(mode=0o600)
     with closing(connect(file, key)) as source, cancellable(source, job):
-        source.execute("PRAGMA foreign_keys = OFF")
-        raw_key = f"x'{new_key}'" if new_key else ""
-        source.execute("ATTACH ? AS staged KEY ?", [str(staged), raw_key])
-        source.execute("SELECT sqlcipher_export('staged')")
-        (version,) = source.execute("PRAGMA main.user_version").fetchone()
-        source.execute(f"PRAGMA staged.user_version = {version}")
+        locking.recrypt(source, staged, new_key)
 
 
 def count_on_from(live: Sql, staged: Sql) -> None:
@@ -78,7 +71,7 @@ def begin_epoch(staged: Sql) -> None:
     """Every process drops its indexes. A fresh copy has nothing left to scrub."""
     (last,) = staged.execute("SELECT coalesce(max(id), 0) FROM history").fetchone()
     scrubbing.note_due(staged, last)
-    meta.put(staged, "scrubbed", last)
+    scrubbing.note_scrubbed(staged, last)
 
 
 def overwrite(live: Sql, staged: Sql, when_alone: Callable[[], None], job: Job) -> None:
@@ -106,11 +99,6 @@ def overwrite(live: Sql, staged: Sql, when_alone: Callable[[], None], job: Job) 
 
 
 def is_open_elsewhere(file: Path, key: str | None) -> bool:
-    """Leaving WAL mode works only for the sole connection."""
-    try:
-        with closing(connect(file, key)) as connection:
-            connection.execute("PRAGMA busy_timeout = 2000")
-            connection.execute("PRAGMA journal_mode = DELETE")
-    except sqlcipher3.DatabaseError as error:
-        return bool(error.sqlite_errorname == "SQLITE_BUSY")
+    with suppress(sqlcipher3.DatabaseError), closing(connect(file, key)) as connection:
+        return not locking.is_alone(connection)
     return False

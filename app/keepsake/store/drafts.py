@@ -66,8 +66,9 @@ def unused(path: Path) -> Path:
 
 def remove_abandoned(parent: Path) -> None:
     """What a crash left. The lock of one in use times out, which is an `OSError`."""
-    for lock in parent.glob(f"{PREFIX}*/{_IN_USE}"):
+    for folder in parent.glob(f"{PREFIX}*"):
         with suppress(OSError):
-            with FileLock(lock, mode=0o600, blocking=False):
+            # This makes the lock, if the crash came before it was made or after it was removed.
+            with FileLock(folder / _IN_USE, mode=0o600, blocking=False):
                 pass
-            shutil.rmtree(lock.parent)
+            shutil.rmtree(folder)

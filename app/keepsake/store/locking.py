@@ -22,7 +22,7 @@ def encrypt(folder: Path, passphrase: str) -> str:
     """Returns the recovery key."""
     key = keys.new_key()
     try:
-        _stage(folder, None, key)
+        stage(folder, None, key)
         recovery_key = keys.new_recovery_key(folder, key)
         keys.set_passphrase(folder, key, passphrase)
     finally:
@@ -32,7 +32,7 @@ def encrypt(folder: Path, passphrase: str) -> str:
 
 def decrypt(folder: Path, key: str) -> None:
     try:
-        _stage(folder, key, None)
+        stage(folder, key, None)
         (folder / keys.KEY_FILE).unlink()
         disk.sync(folder)
     finally:
@@ -59,27 +59,36 @@ def settle(folder: Path) -> None:
         disk.replace(staged, folder / DATABASE_FILE)
 
 
-def _stage(folder: Path, old_key: str | None, new_key: str | None) -> None:
+def stage(folder: Path, old_key: str | None, new_key: str | None) -> None:
     staged = folder / _STAGED[bool(new_key)]
     with closing(connect(folder / DATABASE_FILE, old_key)) as connection:
-        try:
-            # Leaving WAL mode folds the log in, and works only for the sole connection.
-            connection.execute("PRAGMA busy_timeout = 2000")
-            connection.execute("PRAGMA journal_mode = DELETE")
-        except sqlcipher3.OperationalError as error:
-            if error.sqlite_errorname != "SQLITE_BUSY":
-                raise
+        if not is_alone(connection):
             raise VaultError(
                 f"The vault in {folder} is open in a window or another program. Close that first."
-            ) from None
-        staged.touch(mode=0o600)
-        connection.execute("PRAGMA foreign_keys = OFF")
-        connection.execute(
-            "ATTACH ? AS staged KEY ?", [str(staged), f"x'{new_key}'" if new_key else ""]
-        )
-        connection.execute("SELECT sqlcipher_export('staged')")
-        (version,) = connection.execute("PRAGMA main.user_version").fetchone()
-        connection.execute(f"PRAGMA staged.user_version = {version}")
+            )
+        recrypt(connection, staged, new_key)
     with closing(connect(staged, new_key)) as connection:
         if connection.execute("PRAGMA quick_check").fetchall() != [("ok",)]:
             raise VaultError(f"The vault in {folder} is damaged. Run `keepsake doctor` first.")
+
+
+def is_alone(connection: sqlcipher3.Connection) -> bool:
+    """Leaves WAL mode, which folds the log in and works only for the sole connection."""
+    try:
+        connection.execute("PRAGMA busy_timeout = 2000")
+        connection.execute("PRAGMA journal_mode = DELETE")
+    except sqlcipher3.OperationalError as error:
+        if error.sqlite_errorname != "SQLITE_BUSY":
+            raise
+        return False
+    return True
+
+
+def recrypt(source: sqlcipher3.Connection, target: Path, key: str | None) -> None:
+    """Row by row from one key to the other, so that no plain text is written on the way."""
+    target.touch(mode=0o600)
+    source.execute("PRAGMA foreign_keys = OFF")
+    source.execute("ATTACH ? AS staged KEY ?", [str(target), f"x'{key}'" if key else ""])
+    source.execute("SELECT sqlcipher_export('staged')")
+    (version,) = source.execute("PRAGMA main.user_version").fetchone()
+    source.execute(f"PRAGMA staged.user_version = {version}")

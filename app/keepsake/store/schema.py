@@ -428,11 +428,15 @@ CREATE TABLE tended (
     to_read REAL,
     to_admit INTEGER NOT NULL DEFAULT 0,
     to_summarise REAL,
+    -- It was read without the checker, and is read again once that is there.
+    unchecked INTEGER NOT NULL DEFAULT 0,
     needed INTEGER NOT NULL DEFAULT 0,
     due INTEGER
 );
 
 CREATE INDEX to_read ON tended (to_read) WHERE to_read NOT NULL;
+
+CREATE INDEX unchecked ON tended (memory) WHERE unchecked;
 
 CREATE INDEX to_admit ON tended (memory) WHERE to_admit;
 

@@ -24,6 +24,10 @@ def note_due(sql: Sql, receipt: int) -> None:
     meta.put(sql, _ERASED, receipt)
 
 
+def note_scrubbed(sql: Sql, receipt: int) -> None:
+    meta.put(sql, _SCRUBBED, receipt)
+
+
 def last_scrubbed(sql: Sql) -> int:
     return int(meta.get(sql, _SCRUBBED) or 0)
 
@@ -62,7 +66,7 @@ def scrub(database: Database, index: ChromaIndex, job: Job) -> bool:
                 break
         if is_clean := is_clean and index.discard_if_stale():
             with database.write() as sql:
-                meta.put(sql, _SCRUBBED, receipt)
+                note_scrubbed(sql, receipt)
         return is_clean
 
 

@@ -110,6 +110,18 @@ def queue_for_facts(sql: Sql, number: int, score: float | None) -> None:
     sql.execute(query, [score, number])
 
 
+def note_unchecked(sql: Sql, number: int) -> None:
+    sql.execute("UPDATE tended SET unchecked = 1 WHERE memory = ?", [number])
+
+
+def any_unchecked(sql: Sql) -> bool:
+    return bool(sql.execute("SELECT 1 FROM tended WHERE unchecked LIMIT 1").fetchall())
+
+
+def queue_unchecked(sql: Sql) -> None:
+    sql.execute("UPDATE tended SET unchecked = 0, to_read = coalesce(to_read, 0) WHERE unchecked")
+
+
 def waiting_for_facts(sql: Sql) -> list[int]:
     rows = sql.execute(
         "SELECT memory FROM tended CROSS JOIN memories ON number = memory "
