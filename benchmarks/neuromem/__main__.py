@@ -13,7 +13,7 @@ from benchmarks import lives
 from benchmarks.neuromem import report
 from benchmarks.neuromem.baselines import MINILM, Bm25, Chroma, MemPalace
 from benchmarks.neuromem.protocol import Results, Store, schedule, stream, time_of
-from benchmarks.neuromem.variants import VARIANTS, Keepsake
+from benchmarks.neuromem.variants import UPKEPT, VARIANTS, Keepsake, Upkept
 from keepsake.models import Models
 
 # Time is compared with that of the first of these that runs.
@@ -37,6 +37,8 @@ class Lineup:
         """One at a time, so that none takes the processor from another."""
         if self._variants:
             yield Keepsake(folder, self._models, now, self._variants)
+        if UPKEPT in self._systems:
+            yield Upkept(folder, self._models, now)
         if Bm25.name in self._systems:
             yield Bm25(folder)
         if Chroma.name in self._systems:

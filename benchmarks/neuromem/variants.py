@@ -1,4 +1,4 @@
-"""Keepsake, whole and with parts taken away. All variants search one vault."""
+"""Keepsake, whole and with parts taken away. All but `Upkept` search one vault."""
 
 import json
 from collections.abc import Collection, Iterable, Mapping, Sequence
@@ -23,11 +23,12 @@ from keepsake.store import memories, passages, vectors
 from keepsake.store.database import Sql
 from keepsake.store.vectors import ExactIndex, Floats, Ids
 
-WHOLE = "keepsake"
+WHOLE, UPKEPT = "keepsake", "upkeep"
 # Neuromem's dimensions, each with the variants that differ from the whole in it.
 ABLATIONS = {
     "Data structure": ("words", "vectors", "topics"),
     "Normalisation": ("no-mentioned-dates",),
+    "Consolidation": (UPKEPT,),
     "Query formulation": ("no-names-or-dates",),
     "Context integration": ("no-context", "deep"),
 }
@@ -76,7 +77,7 @@ class Keepsake:
             "topics": self._by_topics,
             **{name: self._without(parts) for name, parts in BLANKED.items()},
         }
-        self.systems = {name: searches[name] for name in wanted}
+        self.systems = {name: searches[name] for name in wanted if name != UPKEPT}
 
     def insert(self, rows: Sequence[Row]) -> None:
         write_lines(self._inbox, rows)
@@ -116,6 +117,20 @@ class Keepsake:
             )
             ids, stored = vectors.of(sql, np.array([passage for (passage,) in rows]))
             return _owners(sql, ids[vectors.best(stored @ vector, len(ids))], k) if len(ids) else []
+
+
+class Upkept(Keepsake):
+    """With the jobs that bear on search run after each insert. Facts and summaries do not."""
+
+    name = UPKEPT
+
+    def __init__(self, folder: Path, models: Models, now: datetime) -> None:
+        super().__init__(folder / UPKEPT, models, now, ())
+        self.systems = {UPKEPT: self._search}
+
+    def insert(self, rows: Sequence[Row]) -> None:
+        super().insert(rows)
+        self._vault.upkeep.run(["triage", "decay"], now=self._now)
 
 
 def _owners(sql: Sql, ranked: Ids, k: int) -> list[str | None]:

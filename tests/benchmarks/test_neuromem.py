@@ -8,7 +8,7 @@ from benchmarks.lives import Labelled, Life
 from benchmarks.neuromem import protocol, report
 from benchmarks.neuromem.baselines import Bm25
 from benchmarks.neuromem.protocol import Results, schedule, stream
-from benchmarks.neuromem.variants import BLANKED, VARIANTS, Blanking, Keepsake
+from benchmarks.neuromem.variants import BLANKED, VARIANTS, Blanking, Keepsake, Upkept
 from keepsake.recall import ranking
 from tests.fakes import FakeModels
 
@@ -120,7 +120,8 @@ def test_an_ablation_is_deaf_to_its_signals_and_hears_the_rest(variant):
 def test_each_system_gives_the_id_of_the_memory_asked_for(life, tmp_path):
     models = FakeModels(tmp_path / "models")
     firsts = {}
-    for store in (Keepsake(tmp_path, models, datetime(2024, 4, 1), VARIANTS), Bm25(tmp_path)):
+    common = (tmp_path, models, datetime(2024, 4, 1))
+    for store in (Keepsake(*common, VARIANTS), Upkept(*common), Bm25(tmp_path)):
         with closing(store):
             run(store, life, checkpoints=2)
             firsts |= {name: search("the gazebo", 3)[0] for name, search in store.systems.items()}
