@@ -2,6 +2,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
+from threadpoolctl import ThreadpoolController
 
 from keepsake.errors import ModelError
 from keepsake.models import Models
@@ -66,3 +67,10 @@ def test_a_damaged_model_says_how_to_repair_it(models):
     (place / "model.safetensors").write_text("Not weights")
     with pytest.raises(ModelError, match="to download it again"):
         models.reranker()
+
+
+@pytest.mark.real_model
+def test_numpy_leaves_the_cores_to_torch(real_models):
+    real_models.embedder()
+    pools = ThreadpoolController().select(prefix="libscipy_openblas").info()
+    assert all(pool["num_threads"] == 1 for pool in pools if "numpy" in pool["filepath"])

@@ -33,7 +33,7 @@ def _person(name: str, nouns: str, *, many: bool = False, asked: str | None = No
 KNOWN = (
     Attribute(
         "home",
-        "home|address|hometown",
+        "home(?! insur)|address|hometown",
         "city|town|village|country|suburb|neighbou?rhood|state|address|island|region|capital",
         named=True,
         verbs=("live in", "lives in"),
@@ -42,7 +42,7 @@ KNOWN = (
     Attribute(
         "employer",
         "employers?|company|workplace",
-        "company|employer|firm|hospital|agency|supermarket|retailer|business|startup",
+        "company|employer|firm|software|brand|hospital|agency|supermarket|retailer|business|startup",
         named=True,
         verbs=("work at", "works at"),
         asked=r"where \w+ @ work(?:ing)?|who \w+ @ work for|(?:what|which) company \w+ @ work",
@@ -56,15 +56,15 @@ KNOWN = (
     ),
     Attribute(
         "car",
-        "car(?! insurance)|van(?! insurance)",
+        "car(?! insur)|van(?! insur)",
         "car|vehicle|van|truck|suv",
         named=True,
         verbs=("drive", "drives"),
         asked=r"(?:what|which)(?: car)? \w+ @ drive",
     ),
-    Attribute("phone", "phone(?! number)|mobile(?! number)", "phone", named=True),
+    Attribute("phone", "phone(?! number)|mobile(?! number)", "phone|device", named=True),
     Attribute("laptop", "laptop", "laptop|computer", named=True),
-    Attribute("bank", "bank(?:ing)?", "bank", named=True, asked=r"(?:where|who) \w+ @ bank"),
+    Attribute("bank", "bank(?:ing)?", "bank|financ", named=True, asked=r"(?:where|who) \w+ @ bank"),
     Attribute("gym", "gym", "gym|fitness|health club|organi[sz]ation", named=True),
     Attribute("internet provider", "broadband|internet(?: provider)?|isp", _FIRM, named=True),
     Attribute(
@@ -103,6 +103,8 @@ KNOWN = (
     _person("therapist", "therapist|counsell?or"),
     _person("hairdresser", "hairdresser|barber|stylist"),
     Attribute("landlord", "landlord|landlady", "person|name|landl|company", named=True),
+    *(_person(role, role) for role in ("vet", "accountant", "lawyer")),
+    _person("flatmate", "flatmate|roommate|housemate", many=True),
     _person("manager", "manager|boss|supervisor"),
     _person("mother", "mother|mum|mom"),
     _person("father", "father|dad"),
@@ -113,7 +115,7 @@ KNOWN = (
     Attribute(
         "pet",
         "pet|cat|dog|puppy|pup|kitten|rabbit|hamster|parrot|turtle|snake|guinea pig|horse",
-        "pet|cat|dog|name|animal",
+        "pet|cat|dog|name|animal|bird|tortoise|rabbit",
         many=True,
         named=True,
     ),

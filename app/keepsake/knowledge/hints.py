@@ -25,6 +25,8 @@ class _Subject:
     # The words that may end it without naming its value, and what must then follow.
     ending: str | None = None
     ended: str = ""
+    # Not where the checker agrees to nearly any words of a sentence on the subject.
+    tries_words: bool = True
 
 
 _SUBJECTS = {
@@ -37,7 +39,9 @@ _SUBJECTS = {
         "redundan\\w+|fired|sacked|laid off|retire\\w+|resign\\w+|unemployed|quit|last day",
         "I no longer have a job.",
     ),
-    "job": _Subject("promot\\w+|made me|as an?|position|career|qualified", "I work as a {}."),
+    "job": _Subject(
+        "promot\\w+|made me|as an?|position|career|qualified", "I work as a {}.", tries_words=False
+    ),
     "car": _Subject(
         "driv(?:e|ing)|drove|mot|parked|tyres?|tires?|garage|engine",
         "My car is a {}.",
@@ -67,6 +71,7 @@ _SUBJECTS = {
         "I study {}.",
         "graduat\\w+|finished|dropped out|done|completed",
         "I have finished my studies.",
+        tries_words=False,
     ),
     "project": _Subject("kickoff|assigned|put me on", "My project is {}."),
     "partner": _Subject(
@@ -76,15 +81,21 @@ _SUBJECTS = {
         "divorc\\w+|single|split|broke up|break-?up|separated|dumped",
         "My relationship has ended.",
     ),
-    "doctor": _Subject(f"doctors|surgery|physical|{_PRACTICE}"),
-    "dentist": _Subject("dentists|dental|teeth|tooth|fillings?|floss\\w*"),
+    "doctor": _Subject(
+        f"doctors|surgery|physical|{_PRACTICE}", None, "no|without", "I have no doctor."
+    ),
+    "dentist": _Subject(
+        "dentists|dental|teeth|tooth|fillings?|floss\\w*", None, "no|without", "I have no dentist."
+    ),
     "therapist": _Subject(
         "therapy|counsell?ing|psychologist",
         ending="last|final|stopped|finished|ended|quit|done",
         ended="My therapy has ended.",
     ),
     "hairdresser": _Subject("hair(?:cut)?|barbers|salon"),
-    "landlord": _Subject("rent(?:ing)?|lease|tenancy"),
+    "landlord": _Subject(
+        "rent(?:ing)?|lease|tenancy", None, "no longer|without", "I have no landlord."
+    ),
     "manager": _Subject("report(?:ing)? to|answer to|working under|one-to-ones?|team lead"),
     "pet": _Subject("adopted|tortoise|vet|bird|fish|rescue", "My pet is called {}."),
     "hobby": _Subject(
@@ -101,9 +112,6 @@ _MENTIONS = {
     attribute: re.compile(rf"\b(?:{attribute.nouns}|{_SUBJECTS[attribute.name].words})\b")
     for attribute in map(attributes.of, _SUBJECTS)
 }
-_FAVOURITE = re.compile(
-    r"(?<!of )\b(?:my|our) (?:[\w-]+ )?fav(?:ou?rite|e)? (?!thing|part|way|memor)([a-z]+)"
-)
 _SPOKEN_TO = re.compile(
     r"(?:^|, |\b(?:[Hh]i|[Hh]ey|[Tt]hanks|[Yy]eah|[Ww]ow) )([A-Z]\w+)(?=[,.!?]|$)"
 )
@@ -116,7 +124,14 @@ _CLAUSE_START = re.compile(r"[;:—–]|\b(?:but|so)\b|\b(?=(?:i|we)\b)")
 
 
 def find(sentence: str, lowered: str, is_chat: bool) -> list[Slot]:
-    if len(sentence) > _LONGEST_SENTENCE or not (subjects := [*_mentioned(lowered)]):
+    if len(sentence) > _LONGEST_SENTENCE:
+        return []
+    subjects = [
+        attribute
+        for attribute, mention in _MENTIONS.items()
+        if _SUBJECTS[attribute.name].tries_words and mention.search(lowered)
+    ]
+    if not subjects:
         return []
     if english.FIRST_PERSON.isdisjoint(english.words(lowered)) and _has_a_subject(lowered):
         return []
@@ -169,9 +184,3 @@ def _has_a_subject(clause: str) -> bool:
     first, second, *_ = *english.words(clause), "", ""
     opens_with_a_name = not first.endswith("ly") and first not in english.STOP_WORDS
     return opens_with_a_name and english.is_past(second) and not english.is_past(first)
-
-
-def _mentioned(lowered: str) -> Iterator[Attribute]:
-    yield from (attribute for attribute, mention in _MENTIONS.items() if mention.search(lowered))
-    if favourite := _FAVOURITE.search(lowered):
-        yield attributes.named(f"favourite {favourite[1]}")

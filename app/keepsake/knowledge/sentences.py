@@ -32,7 +32,7 @@ _UNREAL = re.compile(
     r"\b(?:if|wish|would|might|could|should|will|won't|hop(?:e|ing)|wants?|wanted|dream\w*|imagine|fantasi[sz]\w+"
     r"|pretend|plan(?:s|ning)?|thinking (?:of|about)|consider\w*|going to|gonna|about to|one day"
     r"|someday|next (?:week|month|year|spring|summer)|appl(?:y|ied|ying)|interview\w*|tempted"
-    r"|nearly|almost|looking (?:at|for|into)|said|says|told me|never)\b|'ll\b|'d\b"
+    r"|nearly|almost|looking (?:at|for|into)|said|says|told me|thinks|convinced|never)\b|'ll\b|'d\b"
 )
 _REMEMBER = re.compile(r"^(?:please |can you |could you )*(?:remember|note)(?: that|:|,)? ", re.I)
 _TOLD_FIRST = re.compile(
@@ -46,11 +46,9 @@ _INSTRUCTION = re.compile(
     r"|keep (?:your )?(?:answers|replies))"
 )
 _MARKERS: dict[Stance | None, str] = {
-    "ends": r"quit|stopped|g[ai]ven? up|no longer|used to|sold|left|leaving|resigned|came off"
-    r"|(?:broke|broken|split) up|cancell?ed|closed|outgr[eo]wn?|buried|shelved"
-    r"|divorced|ditched|dropped|finished|last day|old|former|ex"
-    r"|previous|was|(?<!have )(?<!'ve )(?:lived|worked)|instead of|(?:moved|switched|changed|went"
-    r"|upgraded|transferred)(?: \w+){0,2} from|traded(?: in)?|swapped|replaced|replac\w+",
+    "ends": rf"{slots.ENDS_BEFORE}|no longer|no more|used to|leaving|last day|old|former|ex"
+    r"|previous|was|(?<!have )(?<!'ve )(?:lived|worked)|instead of|swapped|replac\w+"
+    r"|(?:moved|switched|changed|went|upgraded|transferred)(?: \w+){0,2} from",
     "begins": r"moved|relocated|switched|started|joined|new|now|bought|got|became|changed|promoted"
     r"|t(?:ook|aken) up|adopted|went|gone|upgraded|transferred|first (?:day|week)|signed|actually"
     r"|married|diagnosed|prescribed",
@@ -59,10 +57,9 @@ _MARKERS: dict[Stance | None, str] = {
 _MARKER = re.compile(rf"\b(?:{'|'.join(f'({words})' for words in _MARKERS.values())})\b")
 _HANDS_OVER = re.compile(r"\b(?:to|for|with|onto)(?: an?| the)?(?: \w+)? $")
 _REPLACING = re.compile(r"\b(?:from|traded|swapped|replaced|switched|left|ditched|dropped)\b")
-_ENDED_AFTER = re.compile(
-    r"^(?: \w+){0,2},? (?:died|passed away|put (?:to sleep|down)|has left|is over|any ?more"
-    r"|and i (?:have |are )?(?:broken?|split|ended|separated|divorced|over))\b"
-)
+_ENDED_AFTER = re.compile(rf"^(?: \w+){{0,2}},? (?:{slots.ENDS_AFTER}|has left(?! me ))\b")
+# In "no cavities, says my dentist Dr Ito" the "no" is of something else.
+_MARKER_REACH = 4
 _LONG_AGO = re.compile(r"\b(?:when i was|as a (?:kid|child|teenager)|back then|growing up)\b")
 _BEGUN_AFTER = re.compile(r"\b(?:now|these days|from today|as of|instead|new|took over)\b")
 _HEDGE = re.compile(r"\b(?:i think|i guess|maybe|probably|sort of|kind of|for now|temporarily)\b")
@@ -103,12 +100,13 @@ def candidates(memory: Memory) -> list[Candidate]:
                 continue
             sentence, lowered = sentence[: told.end()], told[0]
         # A diary leaves out the "I", but then it is not about anybody else either.
-        if not _FIRST_PERSON.search(lowered) and _SOMEBODY_ELSE.search(lowered):
-            continue
+        is_of_others = not _FIRST_PERSON.search(lowered) and _SOMEBODY_ELSE.search(lowered)
         places = slots.find(lowered, any_attribute=bool(is_typed and _REMEMBER.match(sentence)))
         endings = []
+        if is_of_others:
+            places = [slot for slot in places if slot.only_ends and slot.comes_before]
         # Only set phrases are sure enough where "I" is left out before others.
-        if memory.kind == "note" or _FIRST_PERSON.search(lowered):
+        elif memory.kind == "note" or _FIRST_PERSON.search(lowered):
             places += hints.find(sentence, lowered, memory.kind != "note")
             endings = [
                 (attribute, claim)
@@ -135,7 +133,7 @@ def names_attribute(sentence: str, attribute: str, value: str) -> bool:
     return any(
         one.name == attribute and value in values.of(sentence, slot, one)
         for slot in slots.find(plain(sentence), any_attribute=True)
-        if not slot.only_ends
+        if not slot.only_ends and len(slot.attributes) == 1
         for one in slot.attributes
     )
 
@@ -169,7 +167,7 @@ def stance(sentence: str, value: str) -> Stance | None:
     if (
         _UNREAL.search(clause)
         or before.startswith("if ")
-        or re.search(r"\bnext (?!to\b|door)\w+|\bsoon\b", rest)
+        or re.search(r"(?<!about )\bnext (?!to\b|door)\w+|\bsoon\b", rest)
     ):
         return None
     if _ENDED_AFTER.match(after) or _LONG_AGO.search(clause + rest):
@@ -179,7 +177,10 @@ def stance(sentence: str, value: str) -> Stance | None:
     if markers := list(_MARKER.finditer(clause)):
         marked = list(_MARKERS)[(markers[-1].lastindex or 1) - 1]
         if marked != "begins":
-            return marked
+            between = clause[markers[-1].end() :]
+            if len(between.split()) <= _MARKER_REACH and "," not in between:
+                return marked
+            markers = []
     if _HEDGE.search(lowered):
         return "doubted"
     return "begins" if markers or _BEGUN_AFTER.search(rest) else "holds"

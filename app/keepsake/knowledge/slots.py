@@ -33,8 +33,11 @@ _LEADS = (
         rf"{_I}relocated {_FEW}to |{_I}moved (?:house |in(?:to)? {_FEW}{_DWELLING} )(?:in|to) ",
     ),
     ("home", rf"\b(?:my|our|the new) (?:new )?{_DWELLING} (?:here |is )?in "),
-    ("home employer bank gym", rf"{_I}moved (?:back |over |up |down |from {_FEW})?to "),
-    ("employer", rf"{_I}(?:work|worked|working|employed)(?: as {_FEW}| )(?:at|for|by) "),
+    ("home bank gym", rf"{_I}moved (?:back |over |up |down |from {_FEW})?to "),
+    (
+        "employer",
+        rf"{_I}(?:work|worked|working|employed)(?: as {_FEW}| (?:full|part).time | )(?:at|for|by) ",
+    ),
     ("employer", rf"\b(?:(?:my|new) (?:job|role|position)|(?:first|last) (?:day|week)) {_FEW}at "),
     (
         "employer gym",
@@ -43,7 +46,10 @@ _LEADS = (
     ("employer?", rf"{_AM}(?:an?|the) {_FEW}at "),
     ("job", rf"{_I}(?:work|working|started|qualified) (?:at {_FEW})?as (?!a team|usual)"),
     ("job", rf"\bmy (?:new )?(?:job|role) as |\bpromoted me to |{_I}(?:got )?promoted to "),
-    ("job?", rf"{_AM}(?=(?:an?|the) (?!(?:\w+ ){{0,3}}fan\b)|head of )|{_I}became (?=an? )"),
+    (
+        "job?",
+        rf"{_AM}(?=(?:an?|the) (?!(?:\w+ ){{0,3}}(?:fan|member)\b)|head of )|{_I}became (?=an? )",
+    ),
     ("job?", r"\b(?:made|appointed|named) me "),
     ("commute", rf"{_I}commut(?:e|ing) (?:by|on) "),
     ("commute?", rf"{_I}(?:take|ride|get|catch) (?=(?:the|my|a) [\w-]+ to (?:work|the office))"),
@@ -63,8 +69,12 @@ _LEADS = (
         "diet",
         rf"(?:{_AM}(?:an? |on )?|{_I}(?:gone|went|became|eat|doing) (?:an? )?)(?=(?:{_DIETS})\b)",
     ),
-    ("studies?", rf"{_I}(?:study|studying|majoring in|enrolled in) "),
-    ("studies", r"\b(?:my|started an?|doing an?) (?:degree|master'?s|phd) in "),
+    ("studies?", rf"{_I}(?:study|studying|majoring in) "),
+    (
+        "studies",
+        r"\b(?:my|(?:started|starting|begun|doing|taking|for) an?) "
+        r"(?:degree|master'?s|phd|diploma|[bm](?:a|sc)) in ",
+    ),
     ("project", rf"{_I}(?:working|moved(?: on)?|assigned|lead|leading) (?:on|to|onto) project "),
     ("project?", rf"{_I}working on "),
     (
@@ -84,17 +94,18 @@ _LEADS = (
     ),
     ("medication?", rf"\b(?:put|started|switched|moved) me {_FEW}(?:on|to|onto) |prescribed me "),
     ("language?", rf"{_I}(?:speak|fluent in) "),
+    ("studies?", rf"{_AM}an? (?=[a-z]+ (?:student|major)\b)"),
     ("lessons?", rf"{_I}(?:(?:started|begun) )?learning (?!to\b|how\b)"),
-    ("home employer gym studies project", rf"{_I}(?!moved){_CHANGED} (?:from {_FEW}|over )?to "),
+    ("home gym studies project", rf"{_I}(?!moved){_CHANGED} (?:from {_FEW}|over )?to "),
     ("car phone laptop bank medication", rf"{_I}(?!moved){_CHANGED} {_FEW}(?:to|for|with) "),
 )
 _NOUNS = "|".join(attribute.nouns for attribute in attributes.KNOWN)
+_FAVOURITE = r"fav(?:ou?rite|e)? (?!(?:thing|part|way|memor|moment)|(?:is|was|and|one|of)\b)[a-z]+"
 # "My day is long" tells no fact. These make an attribute of the words up to them.
 _LASTING = (
-    r"fav(?:ou?rite|e)? (?!thing|part|way)[a-z]+|(?:[a-z-]+ )?(?:name|number|code|size|birthday"
+    rf"{_FAVOURITE}|(?:[a-z-]+ )?(?:name|number|code|size|birthday"
     r"|anniversary|provider|network|supplier|salary|rent|insurance|school|university|bike"
-    r"|camera|vet|accountant|lawyer|coach|mechanic|plumber|pharmacy|flatmate"
-    r"|roommate|email|password|blood type|best friend)"
+    r"|camera|coach|mechanic|plumber|pharmacy|email|password|blood type|best friend)"
 )
 _IS = (
     r"(?:'s name| now)?(?: is| has changed to|'s(?= an? ))"
@@ -106,27 +117,36 @@ _OWNED = (
     rf"\b(?:my|our) (?:new |current |all-time |old )?(?P<noun>{_LASTING}){_IS}",
     rf"{_I}{_CHANGED} (?:all )?(?:my |our )?(?P<noun>{_LASTING}|{_NOUNS})s?,? "
     rf"(?:(?:from|and|over|now|so|i|im|i'm) {_FEW})?(?:to|with|see) ",
-    rf"(?<!'s )(?<!his )(?<!her )(?<!eir )(?<!our )\bnew (?P<noun>{_NOUNS})(?: is|,|:| called) ",
+    rf"(?:^|\bthe |{_I}(?:have|got|met|saw|found|switched to) an? )new (?P<noun>{_NOUNS})"
+    r"(?: is|,|:| called) ",
 )
 _ANYTHING_OWNED = re.compile(rf"\b(?:my|our) (?:new )?(?P<noun>(?:[a-z-]+ ){{0,2}}?[a-z-]+){_IS}")
 _OWNED_AFTER = re.compile(
     rf"(?:,| (?:is|are|has been)(?: now)?) (?:my|our) (?:[\w-]+ ){{0,2}}?"
-    rf"(?P<noun>favou?rite (?!thing|part|way)[a-z]+|{_NOUNS})\b(?!'s)"
+    rf"(?P<noun>{_FAVOURITE}|{_NOUNS})\b(?!'s| insur)"
+)
+# These two lists also decide a value's stance.
+ENDS_BEFORE = (
+    r"quit|stopped|g[ai]ven? up|sold|left|resigned|(?:broke|broken|split) up|cancell?ed|closed"
+    r"|outgr[eo]wn?|buried|shelved|abandoned|rehomed?|divorced|ditched|dropped|finished|withdrew"
+    r"|(?:came|come|took me|taken me|pulled|fully) off|traded(?: in)?"
+)
+ENDS_AFTER = (
+    r"died|passed away|put (?:to sleep|down)|(?:laid me off|let me go|fired me|dumped me|left me$)"
+    r"|(?:has |have |is |are |was )(?:finally |now )?(?:ended|over|closed|lapsed|sold|cancell?ed)"
+    r"|(?:has )?(?:retired|moved out)|any ?more|any longer"
+    r"|and i (?:have |are )?(?:broken?|split|ended|separated|divorced|over)"
 )
 _ENDS_NEXT = re.compile(
-    rf"{_I}(?:quit|left(?! \w+ (?:early|late|at))|g[ai]ven? up(?: on)?|stopped|sold|closed"
-    r"|cancell?ed|came off|resigned from|outgr[eo]wn?|buried|shelved|divorced"
-    r"|(?:broke|broken|split) up with|dropped|ditched"
-    r"|traded(?: in)?) "
-    rf"(?:(?:playing|doing|taking|going to|seeing|learning) )?|\b{_CHANGED} (?:me )?from "
+    rf"(?:{_I}(?:{ENDS_BEFORE})(?! \w+ (?:early|late|at))(?: on| from| with)? "
+    rf"|{_I}(?:don't|no longer) (?:do|play|take|see|use|have|go to) "
+    rf"|\b(?:(?:took|taken) me off|instead of|no more|{_CHANGED} (?:me )?from) )"
+    r"(?:(?:playing|doing|taking|going to|seeing|learning|eating|using|project) )?"
 )
-_ENDED = re.compile(
-    r" (?:died|passed away|put (?:to sleep|down)"
-    r"|and i (?:have |are )?(?:broke|split|ended|separated|divorced|over))"
-)
+_ENDED = re.compile(rf"(?: (?:account|membership|policy|days))? (?:{ENDS_AFTER})\b")
 _ENDABLE = (
-    "employer car phone bank gym diet partner pet hobby medication therapist project lessons "
-    "allergy"
+    "employer car phone laptop bank gym diet partner pet hobby medication therapist project "
+    "lessons allergy studies insurer doctor dentist hairdresser"
 )
 _ENDS_WITHOUT_A_VALUE = {
     "employer": re.compile(r"\bi (?:(?:quit|left|lost) my job|retired|got (?:fired|laid off))\b"),
@@ -186,7 +206,7 @@ def _slots(sentence: str, any_attribute: bool) -> Iterator[Slot]:
     for match in filter(_is_the_speakers, _ENDS_NEXT.finditer(sentence)):
         yield Slot(match.end(), _listed(_ENDABLE), is_sure=False, only_ends=True)
     for match in _ENDED.finditer(sentence):
-        yield Slot(match.start(), _listed("partner pet"), False, comes_before=True, only_ends=True)
+        yield Slot(match.start(), _listed(_ENDABLE), False, comes_before=True, only_ends=True)
 
 
 def _listed(names: str) -> tuple[Attribute, ...]:

@@ -18,7 +18,7 @@ _STOPS = english.STOP_WORDS - {"of", "the", "will", "may"} | {
     *("out", "up", "over", "back", "off", "most", "instead", "anymore", "all", "more", "before"),
     *("ago", "while", "until", "mostly", "something", "care", "like", "one", "favourite"),
     *("favorite", "different", "game", "games", "well", "twice", "once", "daily", "btw", "lol"),
-    "both",
+    *("both", "another", "other", "soon", "only", "thing", "guess", "play", "student", "major"),
     *map(str.lower, WEEKDAY_NAMES),
 }
 _WITHIN_A_NAME = {"of", "the", "de", "da", "do", "van", "von", "upon", "&"}
@@ -114,6 +114,8 @@ def _name(sentence: str, words: list[re.Match[str]], backwards: bool, is_model: 
     while name and name[-1][0] in _WITHIN_A_NAME:
         name.pop()
     text = _text(sentence, name) if name else ""
+    # "My daughter Sara's birthday".
+    text = re.sub(r"['’]s$", "", text) if len(name) < len(words) and not backwards else text
     return [text] if text != text.lower() else []
 
 

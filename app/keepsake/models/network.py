@@ -24,8 +24,11 @@ def building(model: Model, folder: Path) -> Iterator[tuple[str, "torch.dtype"]]:
     """Build a model within this, for the device and with the number type that it gives."""
     with _building:
         import torch
+        from threadpoolctl import ThreadpoolController
         from transformers.utils import logging
 
+        # NumPy's idle threads spin on the cores that torch needs next, and slow a search fivefold.
+        ThreadpoolController().select(prefix="libscipy_openblas").limit(limits=1)
         logging.disable_progress_bar()
         logging.set_verbosity_error()
         # Asking whether it is available starts its driver, which may be what crashed.
