@@ -82,7 +82,7 @@ KNOWN = (
     Attribute(
         "studies",
         "degree|major|course|diploma|master'?s|phd",
-        "subject|degree|field|science|major|course|education|engineering",
+        "subject|degree|field|science|major|course|education|job",
         verbs=("study", "studies"),
         asked=r"what \w+ @ study(?:ing)?",
     ),
