@@ -21,6 +21,7 @@ from benchmarks.speed.synthetic import NOW, SyntheticLife, english_words
 from benchmarks.vaults import source_ids
 from keepsake import Vault
 from keepsake.models import Models
+from keepsake.recall import search as searching
 
 T = TypeVar("T")
 Mode = Literal["words alone", "exact vectors", "with Chroma"]
@@ -52,7 +53,7 @@ class _Tally:
 @click.command()
 @click.option("--memories", type=click.IntRange(100), default=100_000, show_default=True)
 @click.option("--questions", type=click.IntRange(len(PLANTED)), default=200, show_default=True)
-@click.option("--chroma", is_flag=True, help="Also with Chroma running, as in the window.")
+@click.option("--chroma", is_flag=True, help="Also with Chroma in place of exact search.")
 @click.option(
     "--keep",
     type=click.Path(file_okay=False, path_type=Path),
@@ -108,6 +109,8 @@ def _search(folder: Path, questions: list[str], mode: Mode) -> list[str]:
 
         loading = "" if mode == "words alone" else f"{timed(vault.models.embedder)[1]:.1f}"
         if mode == "with Chroma":
+            # Below its own threshold, search would not ask it.
+            searching._EXACT_UP_TO = 0
             vault.keep_index()
             vault.index()
             if not vault._core.chroma.running:

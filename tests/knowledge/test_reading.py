@@ -43,6 +43,9 @@ def offered(text, **fields):
         ("My bank is Monzo, next to the bakery.", "bank", "Monzo", "holds"),
         ("I switched my car insurance to Aviva.", "car insurance", "Aviva", "begins"),
         ("My boss Ana is away, can you help?", "manager", "Ana", "holds"),
+        ("I have a latex allergy.", "allergy", "latex", "holds"),
+        ("No cavities, according to my dentist Dr Varga.", "dentist", "Dr Varga", "holds"),
+        ("Biscuit died in his basket.", "pet", "Biscuit", "ends"),
         ("I'm allergic to peanuts.", "allergy", "peanuts", "holds"),
     ],
 )
@@ -65,6 +68,8 @@ def test_a_value_is_found_with_its_stance(text, attribute, value, stance):
         "> I live in Porto.",
         "See below.\n---------- Forwarded message ----------\nI live in Porto.",
         "My day is long.",
+        "Congratulations on the new job at the Prado!",
+        "A man down the road has a parrot named Captain.",
         "I drove to see his doctor, Dr. Ito.",
         "My wife's new manager, Derek, mails at midnight.",
     ],
@@ -80,6 +85,10 @@ def test_only_what_is_typed_can_name_any_attribute_or_give_an_order():
     typed, mailed = (Memory("id", text, "message", source=s, author="me") for s in (None, "a.txt"))
     assert sentences.instructions(typed) == ["Always answer in German."]
     assert sentences.instructions(mailed) == []
+
+
+def test_a_greeting_names_nobody_of_the_family():
+    assert {value for _, value in offered("Dear Ms Baird, my son Euan is ill.")} == {"Euan"}
 
 
 pieces = ["I ", "moved to ", "my dog ", "is ", "İzmir", "Dr. ", ", ", '"', "\\", " and ", "é", ". "]

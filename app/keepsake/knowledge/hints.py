@@ -102,7 +102,7 @@ _SUBJECTS = {
         "weekends?|evenings|spare time|free time|hooked|club|t(?:ook|aken) up|season",
         "My hobby is {}.",
     ),
-    "allergy": _Subject("allergic|epipen|intoleran\\w+", "I am allergic to {}."),
+    "allergy": _Subject("allergic|epipen|intoleran\\w+", "I am allergic to {}.", tries_words=False),
     "medication": _Subject(
         "pills?|tablets?|\\d+ ?mg|prescri\\w+|refill|dose|pharmacy", "I take {} as a medicine."
     ),
@@ -120,6 +120,7 @@ _OF_ANOTHER = re.compile(
     r"\b(?:he|she|his|her|their|your|you|(?!(?:it|that|there|here|what|let)'s)\w+'s|my (?:friend"
     r"|brother|sister|mum|mom|mother|dad|father|son|daughter|cousin|niece|nephew|neighbou?r))\b"
 )
+_NEWS_OF_OTHERS = {"has", "congratulations", "congrats"}
 _CLAUSE_START = re.compile(r"[;:—–]|\b(?:but|so)\b|\b(?=(?:i|we)\b)")
 
 
@@ -133,7 +134,9 @@ def find(sentence: str, lowered: str, is_chat: bool) -> list[Slot]:
     ]
     if not subjects:
         return []
-    if english.FIRST_PERSON.isdisjoint(english.words(lowered)) and _has_a_subject(lowered):
+    said = english.words(lowered)
+    is_news = not _NEWS_OF_OTHERS.isdisjoint(said) or _has_a_subject(lowered)
+    if is_news and english.FIRST_PERSON.isdisjoint(said):
         return []
     spoken_to = {name.start(1) for name in _SPOKEN_TO.finditer(sentence)} if is_chat else ()
     starts = [

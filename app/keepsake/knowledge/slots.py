@@ -38,7 +38,8 @@ _LEADS = (
         "employer",
         rf"{_I}(?:work|worked|working|employed)(?: as {_FEW}| (?:full|part).time | )(?:at|for|by) ",
     ),
-    ("employer", rf"\b(?:(?:my|new) (?:job|role|position)|(?:first|last) (?:day|week)) {_FEW}at "),
+    ("employer", rf"(?:\bmy (?:new )?|^new |{_I}(?:got|have) an? (?:new )?)(?:job|role) {_FEW}at "),
+    ("employer", rf"\b(?:first|last) (?:day|week) {_FEW}at "),
     (
         "employer gym",
         rf"{_I}(?:joined|started (?:work |working )?(?:at|with)|got hired (?:at|by)) ",
@@ -87,6 +88,7 @@ _LEADS = (
     ("hobby?", rf"(?:{_I}(?:got|getting)|{_AM}(?:super |very |so )?) ?(?:into|passionate about) "),
     ("hobby liking", rf"{_AM}an? (?:big |huge )?fan of |{_I}(?:love|adore) (?!\w+ing\b)"),
     ("allergy", rf"{_AM}(?:\w+ )?(?:allergic|intolerant) to "),
+    ("allergy", rf"(?:\bmy |{_I}have an? )(?=(?:[a-z-]+ ){{1,2}}allergy\b)"),
     ("condition", rf"{_I}(?:(?:was|got) )?(?:diagnosed with|suffer(?:ing)? from) "),
     (
         "medication?",
@@ -122,8 +124,10 @@ _OWNED = (
 )
 _ANYTHING_OWNED = re.compile(rf"\b(?:my|our) (?:new )?(?P<noun>(?:[a-z-]+ ){{0,2}}?[a-z-]+){_IS}")
 _OWNED_AFTER = re.compile(
-    rf"(?:,| (?:is|are|has been)(?: now)?) (?:my|our) (?:[\w-]+ ){{0,2}}?"
+    rf"(?:(?P<comma>,)| (?:is|are|has been)(?: now)?) (?:my|our) (?:[\w-]+ ){{0,2}}?"
     rf"(?P<noun>{_FAVOURITE}|{_NOUNS})\b(?!'s| insur)"
+    # In "Dear Ana, my boss is away" the comma only ends the greeting.
+    r"(?(comma)(?=[,.!;)]|$| (?:of|for|since|from|in|and|who)\b))"
 )
 # These two lists also decide a value's stance.
 ENDS_BEFORE = (

@@ -10,7 +10,9 @@ from keepsake.recall import english
 _LONGEST_WORDS = 5
 _WORD = re.compile(r"(?:Dr|Mrs?|Ms|St)\.|[£$€+]?\w+(?:[-'’&.@/:,]\w+)*|&")
 _OPENING = re.compile(
-    r"(?:(?:an?|the|my|our|some|brand|new|used|second-hand|now|still|(?-i:dr|mrs?|ms)\.?) )*", re.I
+    r"(?:(?:an?|the|my|our|some|severe|mild|brand|new|used|second-hand"
+    r"|now|still|(?-i:dr|mrs?|ms)\.?) )*",
+    re.I,
 )
 _STOPS = english.STOP_WORDS - {"of", "the", "will", "may"} | {
     *("now", "today", "yesterday", "tonight", "finally", "last", "next", "since", "after", "every"),
@@ -19,11 +21,12 @@ _STOPS = english.STOP_WORDS - {"of", "the", "will", "may"} | {
     *("ago", "while", "until", "mostly", "something", "care", "like", "one", "favourite"),
     *("favorite", "different", "game", "games", "well", "twice", "once", "daily", "btw", "lol"),
     *("both", "another", "other", "soon", "only", "thing", "guess", "play", "student", "major"),
+    *("allergy", "dear", "people", "severe", "mild"),
     *map(str.lower, WEEKDAY_NAMES),
 }
 _WITHIN_A_NAME = {"of", "the", "de", "da", "do", "van", "von", "upon", "&"}
 _CLEAR_CUE = re.compile(r"\b(?:in|at|to|is|for|with|called|named) $")
-_NEXT_IN_LIST = re.compile(r"(?:,| and|, and) (?=[\w -]{2,30}(?:[,.!]|$))")
+_NEXT_IN_LIST = re.compile(r"(?:,| and|, and) (?=[\w-]+(?: [\w-]+)?(?:[,.!]|$| and ))")
 
 
 def of(sentence: str, slot: Slot, attribute: Attribute) -> list[str]:

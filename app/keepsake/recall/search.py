@@ -33,8 +33,8 @@ from keepsake.store.chroma import ChromaIndex
 from keepsake.store.database import Database, Sql
 from keepsake.store.vectors import ExactIndex, Floats, Ids, Mask
 
-# Up to here exact search is as quick as Chroma, whose graph can miss an unusual memory.
-_EXACT_UP_TO = 20_000
+# Up to here exact search is about as quick as Chroma, whose graph can miss an unusual memory.
+_EXACT_UP_TO = 150_000
 _ROUTED = 30
 # How much of a clue a memory must hold to be taken for it.
 _CLUE_COVERED = 0.4
