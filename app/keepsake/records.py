@@ -36,6 +36,7 @@ Form = Literal["schema", "descriptive"]
 
 ME = "me"
 ASSISTANT = "assistant"
+SHORTEST_PASSPHRASE = 8
 # Why an import skips a record.
 ERASED = "You erased this memory."
 
@@ -487,7 +488,7 @@ class Receipt:
     @property
     def note(self) -> str:
         done = (
-            "Nothing of it is left in the vault."
+            "No byte of these is left in the vault."
             if self.finished
             else "It can no longer be found, but a full disk or another program kept its bytes "
             "from being overwritten. That is done when the vault is next opened."

@@ -121,3 +121,9 @@ def test_the_demo_never_mixes_with_real_memories(vault, tmp_path):
             assert demo.is_demo
             counts.append(demo.memories.count())
     assert counts[0] == counts[1] > 140
+
+
+def test_what_is_yet_to_happen_is_listed_last_and_soonest_first(vault):
+    for year in (2999, 2020, 2998, 2021):
+        vault.remember(str(year), time=datetime(year, 1, 1))
+    assert [memory.text for memory in vault.memories.all()] == ["2021", "2020", "2998", "2999"]

@@ -94,3 +94,13 @@ def test_forgetting_only_proposes(vault, say):
     answer = say("Forget everything about Porto.")
     assert [hit.memory.text[:16] for hit in answer.to_forget] == ["I moved to Porto"]
     assert not vault.memories.get(answer.to_forget[0].memory.id).trashed
+
+
+def test_what_has_ended_is_not_given_as_the_present(vault, model):
+    model.knows = {"employer": ["Globex"]}
+    vault.remember("I work at Globex.", time=datetime(2024, 1, 5))
+    vault.remember("I left Globex.", time=datetime(2025, 3, 7))
+    vault.upkeep.run()
+    assert vault.ask("Where do I work?").text == (
+        "Your employer was Globex (from 5 January 2024 until 7 March 2025). I know of none since."
+    )

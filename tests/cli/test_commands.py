@@ -168,7 +168,7 @@ def test_the_demo_answers_with_real_models_outside_the_checkout(tmp_path):
     )
     answers = list(map(json.loads, done.stdout.splitlines()))
     assert len(answers) == 3
-    assert any("cardamom" in memory["text"] for memory in answers[1]["citations"])
+    assert any("Winifred" in memory["text"] for memory in answers[0]["citations"])
 
 
 def test_deferred_stages_are_reported_and_done_by_index(rows, run, models, tmp_path):

@@ -57,11 +57,11 @@ def test_a_chat_off_the_record_is_not_kept(run):
 def test_locking_changing_and_unlocking(run):
     run("remember", "The safe is behind the xylophone.")
     assert "Set KEEPSAKE_PASSPHRASE" in run("lock", "set", status=1).stderr
-    recovery_key = run("lock", "set", KEEPSAKE_PASSPHRASE="one").stdout.strip()
+    recovery_key = run("lock", "set", KEEPSAKE_PASSPHRASE="the first").stdout.strip()
     state = {"locked": True, "recovery_key": True, "remembered": False}
     assert json.loads(run("lock", "--json").stdout) == state
     assert "is locked" in run("list", status=1).stderr
-    run("lock", "change", KEEPSAKE_PASSPHRASE=recovery_key, KEEPSAKE_NEW_PASSPHRASE="two")
-    assert "does not open" in run("list", status=1, KEEPSAKE_PASSPHRASE="one").stderr
-    run("lock", "remove", KEEPSAKE_PASSPHRASE="two")
+    run("lock", "change", KEEPSAKE_PASSPHRASE=recovery_key, KEEPSAKE_NEW_PASSPHRASE="the second")
+    assert "does not open" in run("list", status=1, KEEPSAKE_PASSPHRASE="the first").stderr
+    run("lock", "remove", KEEPSAKE_PASSPHRASE="the second")
     assert "xylophone" in run("list").stdout

@@ -68,8 +68,8 @@ def test_only_what_was_previewed_is_erased(vault):
 
 
 def test_a_preview_names_the_memories_that_quote_it(vault):
-    said = vault.remember("The safe opens with four, eight, two, one.")
-    vault.remember(f"She wrote: {said.text} Odd.")
+    said = vault.remember("Hello. The safe opens with four, eight, two, one. Bye!")
+    vault.remember("Odd.\n> The safe opens with\n> four, eight, two, one.")
     assert len(vault.erasures.preview(said.id).similar) == 1
 
 
@@ -84,6 +84,24 @@ def test_a_person_is_what_they_wrote_and_were_sent_with_its_attachments(vault, t
     )
     chosen = texts(vault, vault.erasures.preview(person="ana").memories)
     assert [text.splitlines()[0] for text in chosen] == ["Attached for her", "From her", "To her"]
+
+
+def test_a_preview_names_what_else_holds_a_person_or_a_folders_name(vault, jsonl):
+    vault.import_paths(jsonl({"text": "Hi", "author": "Ana"}, "Call Ana", name="Rome/a.jsonl"))
+    assert texts(vault, vault.erasures.preview(person="Ana").similar) == ["Call Ana"]
+    assert len(vault.erasures.preview(matching="Rome").similar) == 2
+
+
+def test_a_mail_thread_goes_by_its_subject_and_a_card_by_its_address(vault, tmp_path):
+    (mail := tmp_path / "a.eml").write_text(
+        "From: ac@example.org\nSubject: Cafe\nMessage-ID: <1@x>\n\nYes"
+    )
+    (card := tmp_path / "a.vcf").write_text(
+        "BEGIN:VCARD\nFN:Ana\nEMAIL:ac@example.org\nEND:VCARD\n"
+    )
+    vault.import_paths([mail, card])
+    assert vault.erasures.preview(conversation="Cafe").tally.memories == 1
+    assert vault.erasures.preview(person="ac@example.org").tally.memories == 2
 
 
 def test_a_conversation_is_a_thread_or_a_chat(vault, jsonl):

@@ -54,3 +54,29 @@ def test_an_unrelated_record_with_the_same_id_comes_in(vault, jsonl):
     vault.import_paths(jsonl({"id": "1", "text": SECRET}))
     erase_all(vault)
     assert vault.import_paths(jsonl({"id": "1", "text": "Buy milk"}, name="b.jsonl")).added == 1
+
+
+def test_a_note_that_is_changed_and_moved_stays_out_but_its_templates_other_notes_do_not(
+    vault, tmp_path
+):
+    template = "What am I grateful for on this day, and what shall I do better tomorrow?\n"
+    (folder := tmp_path / "notes").mkdir()
+    (folder / "1.md").write_text(f"{template}Sun.")
+    (folder / "2.md").write_text(
+        f"{template}{SECRET} Nobody else knows of this, not even Ana or Jo does."
+    )
+    vault.import_paths(folder)
+    erase_all(vault)
+    (folder / "moved.md").write_text((folder / "2.md").read_text() + " More.")
+    (folder / "3.md").write_text(f"{template}Rain.")
+    report = vault.import_paths(folder)
+    assert (report.added, report.erased) == (1, 2)
+
+
+def test_the_name_of_a_file_that_failed_is_not_noted_again(vault, tmp_path):
+    (folder := tmp_path / "notes").mkdir()
+    (folder / "safe.pdf").write_bytes(b"%PDF-1.4 broken")
+    vault.import_paths(folder)
+    erase_all(vault)
+    assert vault.import_paths(folder).errors
+    assert vault.sources.problems(folder) == []

@@ -151,12 +151,15 @@ def test_the_vault_opens_is_read_and_says_why_it_cannot_be_written(disk, open_va
 @any_trouble
 def test_a_locked_vault_is_read_and_keeps_its_passphrase(disk, open_vault, trouble):
     lock = Lock(disk / "vault")
-    lock.set("old")
+    lock.set("old words")
     with trouble(disk):
-        for change in (lambda: lock.change("old", "new"), lambda: lock.remove("old")):
+        for change in (
+            lambda: lock.change("old words", "new words"),
+            lambda: lock.remove("old words"),
+        ):
             with pytest.raises(Unwritable, match=CAUSES[trouble]):
                 change()
-        with open_vault("old") as vault:
+        with open_vault("old words") as vault:
             assert texts(vault) > set(NOTES)
 
 
@@ -177,8 +180,8 @@ def test_what_a_crash_left_in_the_log_is_read_too(disk, open_vault, trouble):
 @any_trouble
 def test_no_vault_is_made_there(disk, trouble):
     with trouble(disk), pytest.raises(Unwritable, match=CAUSES[trouble]):
-        Vault(disk / "new")
-    with Vault(disk / "new") as vault:
+        Vault(disk / "new words")
+    with Vault(disk / "new words") as vault:
         assert vault.memories.count() == 0
 
 

@@ -37,3 +37,10 @@ def test_in_one_chat_nobody_is_ticked_and_the_question_is_asked_once(vault, json
     assert (likely(vault), vault.me.should_ask()) == (set(), True)
     vault.me.set([])
     assert not vault.me.should_ask()
+
+
+def test_whom_i_write_to_is_not_taken_for_me(vault, tmp_path):
+    vault.me.set("sam@example.org")
+    (mail := tmp_path / "a.eml").write_text("From: sam@example.org\nTo: tom@example.org\n\nHi")
+    vault.import_paths(mail)
+    assert [one.name for one in vault.me.candidates() if one.likely] == []

@@ -108,9 +108,9 @@ def test_a_crash_while_locking_leaves_it_wholly_locked_or_not(lock, open_vault, 
 def test_the_recovery_key_opens_it_however_typed_and_sets_a_new_passphrase(lock, open_vault):
     recovery_key = lock.set(PASSPHRASE)
     assert_whole(open_vault(recovery_key.lower().replace("-", " ").replace("o", "0")))
-    lock.change(recovery_key, "another")
-    assert [lock.opens(tried) for tried in (PASSPHRASE, "another", "")] == [False, True, False]
-    newer = lock.new_recovery_key("another")
+    lock.change(recovery_key, "another one")
+    assert [lock.opens(tried) for tried in (PASSPHRASE, "another one", "")] == [False, True, False]
+    newer = lock.new_recovery_key("another one")
     assert [lock.opens(tried) for tried in (recovery_key, newer)] == [False, True]
 
 
@@ -131,7 +131,7 @@ def test_the_keyring_opens_it_only_while_the_person_wishes(lock, open_vault, mon
         open_vault()
 
 
-@pytest.mark.parametrize("passphrase", ["", "a\0b", "x" * 1001, "\udc80"])
+@pytest.mark.parametrize("passphrase", ["", "short", "a\0b", "x" * 1001, "\udc80"])
 def test_what_cannot_be_a_passphrase_is_refused_before_anything_is_made(passphrase):
     with pytest.raises(KeepsakeError, match="passphrase"):
         Lock().set(passphrase)

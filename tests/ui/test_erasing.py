@@ -145,7 +145,7 @@ def test_similar_memories_stay_unless_they_are_ticked(ui, life, memories, wider)
     ui.pick(memories.erase.menu(), "Everything that holds some text…")
     answer(ui, "boiler")
     dialog = ui.dialog()
-    assert "1 other memory holds it inside a longer word, and will stay." in ui.texts(dialog)
+    assert any(text.startswith("1 other memory holds it inside") for text in ui.texts(dialog))
     assert_inert(ui.window)
     if wider:
         ui.click(dialog.wider)

@@ -34,7 +34,7 @@ def apply(live: Sql, staged: Sql, job: Job) -> Outcome:
             memory.id
             for memory in memories.each(staged, compared.only_in(staged, live))
             if tombstones.covers_id(live, memory.id)
-            or marks.any_of(live, [content_of(hasher, memory)])
+            or marks.among(live, [content_of(hasher, memory)])
         ],
     )
     if gone:

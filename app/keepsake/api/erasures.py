@@ -11,7 +11,7 @@ from keepsake.erasure.choosing import Wording
 from keepsake.errors import KeepsakeError, VaultError
 from keepsake.ingest import writing
 from keepsake.jobs import Job
-from keepsake.records import Erasure, Receipt, Tally
+from keepsake.records import ME, Erasure, Receipt, Tally
 from keepsake.store import auditing, erasing, files, listing, memories, scrubbing
 
 _LONGEST_TEXT = 10_000
@@ -49,12 +49,14 @@ class Erasures:
             if matching and wording:
                 similar = erasing.holding(sql, Wording(matching, inside_words=True))
                 chosen = erasing.holding(sql, wording, among=similar)
+                similar |= erasing.from_paths(sql, wording)
             elif path:
                 chosen = choosing.from_source(sql, path)
             elif conversation:
                 chosen = choosing.in_conversation(sql, writing.storable(conversation))
             elif person:
-                chosen = choosing.of_person(sql, writing.storable(person))
+                chosen = choosing.of_person(sql, person := writing.storable(person))
+                similar = erasing.holding(sql, Wording(person)) if person != ME else similar
             else:
                 chosen = {memories.number_of(sql, one) for one in ids}
                 similar = choosing.repeating(sql, [*chosen])

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from keepsake import paths
 from keepsake.errors import KeepsakeError, Locked
+from keepsake.records import SHORTEST_PASSPHRASE
 from keepsake.store import keys, locking, remembering
 from keepsake.store.database import Database
 from keepsake.store.folder import explaining_errors, setup_lock
@@ -31,7 +32,7 @@ class Lock:
 
     def set(self, passphrase: str) -> str:
         """Encrypts the vault, which nothing may have open. Returns the recovery key."""
-        keys.checked(passphrase)
+        _check_new(passphrase)
         if not self.is_set:
             Database(self.folder).close()
         with self._changing():
@@ -53,6 +54,7 @@ class Lock:
             return False
 
     def change(self, passphrase: str, new: str) -> None:
+        _check_new(new)
         with self._opened(passphrase) as key:
             keys.set_passphrase(self.folder, key, new)
 
@@ -85,3 +87,8 @@ class Lock:
         with explaining_errors(self.folder), setup_lock(self.folder):
             locking.settle(self.folder)
             yield
+
+
+def _check_new(passphrase: str) -> None:
+    if len(keys.checked(passphrase)) < SHORTEST_PASSPHRASE:
+        raise KeepsakeError(f"A passphrase needs at least {SHORTEST_PASSPHRASE} characters.")

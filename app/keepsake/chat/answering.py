@@ -83,7 +83,9 @@ class Answerer:
         orders = self._direct.instructions(request)
         draft = prompt.Prompt(asked, [lines[h] for h in shown], leading_up, request.short, orders)
         messages = draft.fitted(model)
-        doubt = model.chance_of_opening(messages, prompt.NOT_FOUND, request.job)
+        # An instruction after the question makes a small model doubt what it would have found.
+        bare = replace(draft, instructions=()).fitted(model) if orders else messages
+        doubt = model.chance_of_opening(bare, prompt.NOT_FOUND, request.job)
         if doubt > _MOST_DOUBT and relevance < _CLEARLY_RELATED:
             answer = _declined(request, on_text)
             return replace(answer, prompt_tokens=model.count_prompt(messages)), shown

@@ -64,6 +64,8 @@ def show(session: Session, erasure: Erasure) -> None:
     if len(ids) > _SHOWN:
         say(f"… and {len(ids) - _SHOWN:,} more; --json lists them all.", dim=True)
     say(f"This would erase {erasure.tally}.")
+    if erasure.tally.traces:
+        say("Traces are earlier versions, replies, titles and names of failed files.", dim=True)
 
 
 def carry_out(session: Session, erasure: Erasure, as_json: bool = False) -> None:
@@ -72,7 +74,9 @@ def carry_out(session: Session, erasure: Erasure, as_json: bool = False) -> None
     if as_json:
         say_json(receipt.as_json())
     else:
-        say(f"Erased {receipt.erased}. This is receipt {receipt.id}.\n{receipt.note}")
+        say(
+            f"Erased {receipt.erased}. The receipt is entry {receipt.id} of the history.\n{receipt.note}"
+        )
     if not receipt.finished:
         sys.exit(1)
 
@@ -80,7 +84,10 @@ def carry_out(session: Session, erasure: Erasure, as_json: bool = False) -> None
 def _mention_similar(erasure: Erasure) -> None:
     others = counted(len(erasure.similar), "other memory", "other memories")
     if erasure.matching:
-        warn(f"The text is also inside longer words, in {others}. --inside-words takes those too.")
+        warn(
+            f"The text is also in {others}: inside a longer word, which --inside-words takes too, "
+            "or in the name of a folder, which --source does."
+        )
     else:
         warn(f"The same words are also in {others}: {' '.join(erasure.similar[:_SHOWN])}")
 

@@ -1,6 +1,7 @@
 """`import`, `index`, `watch` and `sources`."""
 
 import sys
+from collections import Counter
 from dataclasses import asdict
 from pathlib import Path
 from typing import get_args
@@ -153,11 +154,9 @@ def sources(session: Session, as_json: bool) -> None:
         state += (", watched" if source.watched else "") + (", missing" if source.missing else "")
         memories = counted(source.memories, "memory", "memories")
         say(f"{source.path}  {memories}, {source.imported:%Y-%m-%d %H:%M}{state}")
-        for problem in problems:
-            say(
-                f"    {'skipped' if problem.skipped else 'failed'}  {_explained(problem)}",
-                dim=problem.skipped,
-            )
+        for problem, count in Counter(problems).items():
+            outcome = ("skipped" if problem.skipped else "failed") + f" {count}×" * (count > 1)
+            say(f"    {outcome}  {_explained(problem)}", dim=problem.skipped)
 
 
 def _show(report: ImportReport, as_json: bool) -> None:

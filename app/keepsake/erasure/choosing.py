@@ -5,13 +5,15 @@ import unicodedata
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from email.utils import parseaddr
+from heapq import nlargest
 
 from keepsake.records import ME, Filter, Memory
 from keepsake.sources import attachments
 from keepsake.store import conversations, erasing, listing, memories, people, words
 from keepsake.store.database import Sql
 
-_MOST_COMPARED, _SHORTEST_COPY, _COMPARED_CHARACTERS = 5, 20, 200
+_MOST_COMPARED, _SENTENCES_COMPARED, _SHORTEST_COPY = 5, 12, 20
+_SENTENCE_END = re.compile(r"[.!?。]\s|[.!?。]$|\n\n")
 _ACCENTS = re.compile("[\u0300-\u036f]")
 
 
@@ -62,13 +64,15 @@ def of_person(sql: Sql, name: str) -> set[int]:
     if name.strip().casefold() == ME:
         return written
     is_them = people.matcher(sql, name)
-    addresses = erasing.addresses_of(sql, written)
+    addresses = erasing.addresses_of(sql, written) | ({name.casefold()} if "@" in name else set())
 
     def is_addressee(recipient: str) -> bool:
         shown, address = parseaddr(recipient.casefold()) if "@" in recipient else (recipient, None)
         return address in addresses or is_them(shown, address)
 
-    return written | erasing.addressed_to(sql, is_addressee)
+    cards = set(listing.numbers(sql, Filter(kinds=("contact",))))
+    theirs = [erasing.holding(sql, Wording(address), among=cards) for address in addresses]
+    return written.union(erasing.addressed_to(sql, is_addressee), *theirs)
 
 
 def with_attachments(sql: Sql, numbers: set[int]) -> set[int]:
@@ -85,17 +89,20 @@ def with_attachments(sql: Sql, numbers: set[int]) -> set[int]:
 
 
 def repeating(sql: Sql, numbers: Sequence[int]) -> set[int]:
-    """The memories that hold the opening of one of these: copies, quotations and forwards."""
+    """The memories that hold one of their longest sentences: copies, quotations and forwards."""
     chosen: Iterable[Memory] = memories.each(sql, numbers) if len(numbers) <= _MOST_COMPARED else ()
-    openings = [
-        Wording(opening, inside_words=True)
+    sentences = [
+        _unquoted(sentence)
         for memory in chosen
-        if len(opening := memory.text.strip()[:_COMPARED_CHARACTERS]) >= _SHORTEST_COPY
-        and not is_blank(opening)
+        for sentence in nlargest(_SENTENCES_COMPARED, _SENTENCE_END.split(memory.text), key=len)
     ]
-    if not openings:
+    if not (sentences := [one for one in sentences if len(one) >= _SHORTEST_COPY]):
         return set()
-    return erasing.holding(sql, lambda text: any(holds(text) for holds in openings))
+    return erasing.holding(sql, lambda text: any(map(_unquoted(text or "").count, sentences)))
+
+
+def _unquoted(text: str) -> str:
+    return " ".join(text.replace(">", " ").split())
 
 
 def _with_trash(sql: Sql, where: Filter) -> set[int]:

@@ -31,7 +31,7 @@ def delete(sql: Sql, numbers: Set[int], wording: Wording | None, source: str | N
     """Returns the receipt's place in the history. The files still have to be scrubbed."""
     counted = tally(sql, numbers, wording)
     gone = numbers | erasing.questions_answered_from(sql, numbers)
-    tombstones.raise_for(sql, memories.each(sql, gone))
+    tombstones.raise_for(sql, gone)
     attributes, chats = erasing.attributes_of(sql, gone), erasing.chats_of(sql, gone)
     _untitle_corrections(sql, gone)
     erasing.blank_replies(sql, erasing.replies_drawing_on(sql, gone))
@@ -40,6 +40,7 @@ def delete(sql: Sql, numbers: Set[int], wording: Wording | None, source: str | N
         paths = erasing.delete(sql, gone)
     tombstones.raise_for_files(sql, erasing.forget_files(sql, paths, source))
     if wording:
+        tombstones.raise_for_files(sql, leftovers.failed_files(sql, wording))
         leftovers.remove(sql, wording)
         chats |= leftovers.chats_titled(sql, wording)
     settling.settle(sql)

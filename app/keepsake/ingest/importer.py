@@ -205,7 +205,9 @@ class Importer:
             for part in self._batch:
                 if part.records_so_far:
                     self._store(sql, part)
-            files.add_problems(sql, self._problems[self._problems_stored :])
+            new = self._problems[self._problems_stored :]
+            unnamed = {path for path in {p.file for p in new} if tombstones.covers_file(sql, path)}
+            files.add_problems(sql, [problem for problem in new if problem.file not in unnamed])
         self._problems_stored = len(self._problems)
         self._start_batch()
 

@@ -14,7 +14,7 @@ _NAME_AND_ADDRESS = re.compile(r"(.*)<([^<>]*)>")
 
 def candidates(sql: Sql) -> list[Identity]:
     """The person is whoever is party to nearly all the mail, and to every chat."""
-    own = people.own_names(sql)
+    own, is_me = people.own_names(sql), people.recogniser(sql)
     written: Counter[str] = Counter()
     mail: Counter[str] = Counter()
     received: Counter[str] = Counter()
@@ -29,7 +29,9 @@ def candidates(sql: Sql) -> list[Identity]:
             continue
         mails += count
         to = {_address(recipient) for recipient in json.loads(recipients)}
-        received.update(dict.fromkeys(to, count))
+        # Whom the person writes to is somebody else.
+        if not is_me(author, address):
+            received.update(dict.fromkeys(to, count))
         mail.update(dict.fromkeys(to | {address or author}, count))
         if address:
             names_at[address][author] += count

@@ -65,16 +65,23 @@ def understand(message: str, today: date) -> Asked | None:
 def answering(asked: Asked, known: Sequence[Fact]) -> list[Fact]:
     if asked.period:
         return [fact for fact in known if fact.held_within(asked.period.first, asked.period.last)]
-    return [f for f in known if f.status == ("superseded" if asked.formerly else "current")]
+    past = [fact for fact in known if fact.status == "superseded"]
+    if asked.formerly:
+        return past
+    # Left to the memories, a question about what has ended gets an old value for the present one.
+    ended = [] if asked.attribute.many else sorted(past, key=lambda f: f.valid_to or date.min)[-1:]
+    return [fact for fact in known if fact.status == "current"] or ended
 
 
 def reply(asked: Asked, found: Sequence[Fact], rivals: Sequence[Fact], short: bool) -> str:
+    has_ended = not (asked.period or asked.formerly) and found[0].status != "current"
     if short:
-        return _listed([fact.value for fact in found])
+        return f"No longer {found[0].value}" if has_ended else _listed([f.value for f in found])
     is_mine, attribute = found[0].subject == ME, asked.attribute
     whose = "Your" if is_mine else f"{found[0].subject}'s"
-    if asked.period or asked.formerly:
-        return f"{whose} {attribute.name} was {_listed([f'{f.value} ({f.span})' for f in found])}."
+    if asked.period or asked.formerly or has_ended:
+        spans = _listed([f"{fact.value} ({fact.span})" for fact in found])
+        return f"{whose} {attribute.name} was {spans}." + " I know of none since." * has_ended
     values = _listed([fact.value for fact in found])
     if attribute.verbs:
         who = "You" if is_mine else found[0].subject

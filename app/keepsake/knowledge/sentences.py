@@ -23,6 +23,7 @@ _SPOKEN = ("message", "email", "note")
 _SENTENCE = re.compile(r"(?:[^.!?\n]|\.(?=\w)|(?<=\b[DMS][rst])\.|(?<=\bMrs)\.)+[.!?]*")
 _OTHERS_WORDS = re.compile(
     r"^(?:-+ ?(?:forwarded|original) message|begin forwarded|from: |.{0,200}\bwrote:$)[\s\S]*"
+    r"|\b(?<!\bi )(?:said|says|wrote|writes|asked|replied|texted|told (?:me|us))(?::|, (?=i\b)).*"
     r"|^[ \t]*>.*|```[\s\S]*?(?:```|\Z)|[\"“„«][^\"“”„«»]{15,}[\"”“»]",
     re.IGNORECASE | re.MULTILINE,
 )

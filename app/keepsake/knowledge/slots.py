@@ -105,7 +105,7 @@ _NOUNS = "|".join(attribute.nouns for attribute in attributes.KNOWN)
 _FAVOURITE = r"fav(?:ou?rite|e)? (?!(?:thing|part|way|memor|moment)|(?:is|was|and|one|of)\b)[a-z]+"
 # "My day is long" tells no fact. These make an attribute of the words up to them.
 _LASTING = (
-    rf"{_FAVOURITE}|(?:[a-z-]+ )?(?:name|number|code|size|birthday"
+    rf"{_FAVOURITE}|(?:[a-z-]+ ){{0,2}}?(?:name|number|code|size|birthday"
     r"|anniversary|provider|network|supplier|salary|rent|insurance|school|university|bike"
     r"|camera|coach|mechanic|plumber|pharmacy|email|password|blood type|best friend)"
 )
@@ -152,8 +152,13 @@ _ENDABLE = (
     "employer car phone laptop bank gym diet partner pet hobby medication therapist project "
     "lessons allergy studies insurer doctor dentist hairdresser"
 )
+_OUT_OF_WORK = re.compile(
+    rf"\bi (?:(?:quit|left|lost) my job|retired|got (?:fired|laid off))\b|{_AM}unemployed\b"
+    r"|^no job\b"
+)
 _ENDS_WITHOUT_A_VALUE = {
-    "employer": re.compile(r"\bi (?:(?:quit|left|lost) my job|retired|got (?:fired|laid off))\b"),
+    "employer": _OUT_OF_WORK,
+    "job": _OUT_OF_WORK,
     "car": re.compile(rf"{_I}sold (?:my|our|the) car\b"),
 }
 _ANOTHER_SUBJECT = re.compile(r"\b(?:he|she|they|you|who)\b|^(?:my|our|the|his|her|their|an?)\b")

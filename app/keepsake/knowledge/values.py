@@ -21,7 +21,7 @@ _STOPS = english.STOP_WORDS - {"of", "the", "will", "may"} | {
     *("ago", "while", "until", "mostly", "something", "care", "like", "one", "favourite"),
     *("favorite", "different", "game", "games", "well", "twice", "once", "daily", "btw", "lol"),
     *("both", "another", "other", "soon", "only", "thing", "guess", "play", "student", "major"),
-    *("allergy", "dear", "people", "severe", "mild"),
+    *("allergy", "dear", "people", "severe", "mild", "according"),
     *map(str.lower, WEEKDAY_NAMES),
 }
 _WITHIN_A_NAME = {"of", "the", "de", "da", "do", "van", "von", "upon", "&"}

@@ -32,8 +32,19 @@ def holding(sql: Sql, holds: Test, among: Set[int] | None = None) -> set[int]:
     }
 
 
+def from_paths(sql: Sql, holds: Test) -> set[int]:
+    paths = [path for (path,) in sql.execute("SELECT path FROM files") if holds(path)]
+    query = f"SELECT number FROM memories JOIN files ON files.id = file WHERE path IN {_GIVEN}"
+    return _column(sql, query, paths)
+
+
 def in_threads(sql: Sql, threads: Iterable[str]) -> set[int]:
-    return _column(sql, f"SELECT number FROM memories WHERE thread IN {_GIVEN}", threads)
+    """A mail thread's name ends in a tag that tells it from its namesakes, and may be left off."""
+    subject = "rtrim(rtrim(thread, '0123456789abcdef'), ' ·')"
+    is_named = (
+        f"thread IN {_GIVEN} OR kind != 'message' AND thread LIKE '% · %' AND {subject} IN {_GIVEN}"
+    )
+    return _column(sql, f"SELECT number FROM memories WHERE {is_named}", threads)
 
 
 def addresses_of(sql: Sql, numbers: Set[int]) -> set[str]:

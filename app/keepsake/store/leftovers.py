@@ -53,6 +53,10 @@ def remove(sql: Sql, holds: Test) -> None:
         sql.execute(f"{action} WHERE {condition}")
 
 
+def failed_files(sql: Sql, holds: Test) -> set[str]:
+    return {path for (path,) in sql.execute("SELECT DISTINCT path FROM problems") if holds(path)}
+
+
 def chats_titled(sql: Sql, holds: Test, besides: Set[int] = frozenset()) -> set[str]:
     rows = sql.execute(
         "SELECT id, title, (SELECT min(message) FROM turns WHERE conversation = conversations.id) "

@@ -15,7 +15,7 @@ _FACET_VALUES = 200
 
 
 def ids(sql: Sql, where: Filter) -> list[str]:
-    """Newest first; memories without a time come last."""
+    """Newest first. Then come those without a time, and last what is yet to happen."""
     return _column(sql, "id", where)
 
 
@@ -84,8 +84,17 @@ def under(column: str, path: str) -> tuple[str, list[str]]:
 
 def _column(sql: Sql, name: str, where: Filter) -> list[Any]:
     condition, parameters = _condition(sql, where)
-    query = f"SELECT {name} FROM memories WHERE {condition} ORDER BY instant DESC, number DESC"
-    return [value for (value,) in sql.execute(query, parameters)]
+    # Or a weekly event would fill the top of every list. A day's grace covers all time zones.
+    query = (
+        f"SELECT {name}, instant > unixepoch() + 86400 FROM memories WHERE {condition} "
+        "ORDER BY instant DESC, number DESC"
+    )
+    rows = sql.execute(query, parameters)
+    coming: list[Any] = []
+    past: list[Any] = []
+    for value, is_coming in rows:
+        (coming if is_coming else past).append(value)
+    return past + coming[::-1]
 
 
 def _condition(sql: Sql, where: Filter) -> tuple[str, list[Any]]:

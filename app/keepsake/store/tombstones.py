@@ -16,9 +16,9 @@ def add(sql: Sql, marks: Iterable[bytes]) -> None:
     sql.conn.executemany("INSERT OR IGNORE INTO tombstones VALUES (?)", zip(marks))
 
 
-def any_of(sql: Sql, marks: Iterable[bytes]) -> bool:
-    query = f"SELECT 1 FROM tombstones WHERE mark IN {_GIVEN} LIMIT 1"
-    return bool(sql.execute(query, [_listed(marks)]).fetchall())
+def among(sql: Sql, marks: Iterable[bytes]) -> list[bytes]:
+    rows = sql.execute(f"SELECT mark FROM tombstones WHERE mark IN {_GIVEN}", [_listed(marks)])
+    return [mark for (mark,) in rows]
 
 
 def remove(sql: Sql, marks: Iterable[bytes], identity: bytes) -> None:

@@ -143,7 +143,7 @@ class EraseDialog(Dialog):
 def _similar(erasure: Erasure) -> str:
     number = len(erasure.similar)
     others = wording.count(number, "other memory holds", "other memories hold")
-    held = "it inside a longer word" if erasure.matching else "the same words"
+    held = "it inside a longer word or a folder's name" if erasure.matching else "the same words"
     return f"{others} {held}, and will stay."
 
 

@@ -9,6 +9,7 @@ from PySide6.QtGui import QFontDatabase, QGuiApplication
 from PySide6.QtWidgets import QCheckBox, QWidget
 
 from keepsake.errors import KeepsakeError, Locked
+from keepsake.records import SHORTEST_PASSPHRASE
 from keepsake.ui.tasks import Lane, Tasks
 from keepsake.ui.widgets.controls import Button, Field
 from keepsake.ui.widgets.dialogs import Dialog
@@ -16,7 +17,6 @@ from keepsake.ui.widgets.feedback import Callout
 from keepsake.ui.widgets.layouts import column, frame, row
 from keepsake.ui.widgets.text import Label
 
-SHORTEST = 8
 ADVICE = "A few unrelated words make a good one."
 WRONG = "That is neither the passphrase nor the recovery key."
 
@@ -41,9 +41,9 @@ class NewPassphrase(QWidget):
         self.setFocusProxy(self.first)
 
     def value(self) -> str:
-        if len(passphrase := self.first.text()) < SHORTEST:
+        if len(passphrase := self.first.text()) < SHORTEST_PASSPHRASE:
             self.first.setFocus()
-            raise KeepsakeError(f"Use at least {SHORTEST} characters. {ADVICE}")
+            raise KeepsakeError(f"Use at least {SHORTEST_PASSPHRASE} characters. {ADVICE}")
         if passphrase != self.again.text():
             self.again.setFocus()
             self.again.selectAll()
