@@ -74,9 +74,8 @@ def carry_out(session: Session, erasure: Erasure, as_json: bool = False) -> None
     if as_json:
         say_json(receipt.as_json())
     else:
-        say(
-            f"Erased {receipt.erased}. The receipt is entry {receipt.id} of the history.\n{receipt.note}"
-        )
+        say(f"Erased {receipt.erased}. The receipt is entry {receipt.id} of the history.")
+        say(receipt.note)
     if not receipt.finished:
         sys.exit(1)
 

@@ -33,7 +33,7 @@ def _person(name: str, nouns: str, *, many: bool = False, asked: str | None = No
 KNOWN = (
     Attribute(
         "home",
-        "home(?! insur)|address|hometown",
+        "home(?! insur)|address",
         "city|town|village|country|suburb|neighbou?rhood|state|address|island|region|capital",
         named=True,
         verbs=("live in", "lives in"),
@@ -106,7 +106,7 @@ KNOWN = (
     *(_person(role, role) for role in ("vet", "accountant", "lawyer")),
     _person("flatmate", "flatmate|roommate|housemate", many=True),
     _person("manager", "manager|boss|supervisor"),
-    _person("mother", "mother|mum|mom"),
+    _person("mother", "mother(?! tongue)|mum|mom"),
     _person("father", "father|dad"),
     _person("child", "son|daughter|kid|child|children", many=True),
     _person("sibling", "brother|sister|sibling", many=True),
@@ -168,6 +168,7 @@ KNOWN = (
     ),
 )
 _BY_NAME = {attribute.name: attribute for attribute in KNOWN}
+_ANY_NOUN = re.compile(rf"(?:{'|'.join(a.nouns for a in KNOWN if a.named)})(?:'s)?")
 
 
 def of(name: str) -> Attribute:
@@ -179,3 +180,8 @@ def named(words: str) -> Attribute:
     """The attribute that a person means by "GP" or "favorite color"."""
     words = re.sub(r"\bfav(?:e|orite)?\b", "favourite", words).replace("color", "colour")
     return next((a for a in KNOWN if re.fullmatch(f"(?:{a.nouns})s?", words)), None) or of(words)
+
+
+def is_a_noun(words: str) -> bool:
+    """As "car" and "father" are, which say what a thing is and not which."""
+    return bool(_ANY_NOUN.fullmatch(words))

@@ -125,7 +125,8 @@ _CLAUSE_START = re.compile(r"[;:—–]|\b(?:but|so)\b|\b(?=(?:i|we)\b)")
 
 
 def find(sentence: str, lowered: str, is_chat: bool) -> list[Slot]:
-    if len(sentence) > _LONGEST_SENTENCE:
+    # In capitals throughout, every word looks like a name.
+    if len(sentence) > _LONGEST_SENTENCE or sentence.isupper():
         return []
     subjects = [
         attribute

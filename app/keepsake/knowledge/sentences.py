@@ -7,7 +7,7 @@ from typing import Literal
 
 from keepsake import properties
 from keepsake.knowledge import hints, slots, values
-from keepsake.knowledge.attributes import Attribute
+from keepsake.knowledge.attributes import Attribute, is_a_noun
 from keepsake.knowledge.slots import Slot
 from keepsake.recall import english
 from keepsake.records import ASSISTANT, ME, Memory
@@ -123,6 +123,8 @@ def candidates(memory: Memory) -> list[Candidate]:
 def stated(sentence: str, slot: Slot, attribute: Attribute) -> list[str]:
     """The values that could fill the slot, unless the sentence only wishes or denies them."""
     runs = values.of(sentence, slot, attribute)
+    # One can be allergic to a cat and work as a doctor, but no car is called "car".
+    runs = [run for run in runs if not (attribute.named and is_a_noun(plain(run)))]
     if slot.is_hint:
         runs = [run for run in runs[:_HINTED_WORDS] if hints.is_a_value(plain(run), attribute)]
         return [run for run in runs if stance(sentence, run) not in (None, "ends")]

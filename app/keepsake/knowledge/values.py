@@ -22,6 +22,7 @@ _STOPS = english.STOP_WORDS - {"of", "the", "will", "may"} | {
     *("favorite", "different", "game", "games", "well", "twice", "once", "daily", "btw", "lol"),
     *("both", "another", "other", "soon", "only", "thing", "guess", "play", "student", "major"),
     *("allergy", "dear", "people", "severe", "mild", "according"),
+    *("take", "taken", "taking", "suppose", "properly", "same"),
     *map(str.lower, WEEKDAY_NAMES),
 }
 _WITHIN_A_NAME = {"of", "the", "de", "da", "do", "van", "von", "upon", "&"}
@@ -114,6 +115,14 @@ def _name(sentence: str, words: list[re.Match[str]], backwards: bool, is_model: 
         if not is_part(word[0]) and (backwards or word[0] not in _WITHIN_A_NAME):
             break
         name.append(word)
+    # In "Saw Dr Ito, my dentist" only its place gives the first word a capital.
+    if (
+        backwards
+        and len(name) > 1
+        and name[-1].start() == 0
+        and english.is_past(name[-1][0].lower())
+    ):
+        name.pop()
     while name and name[-1][0] in _WITHIN_A_NAME:
         name.pop()
     text = _text(sentence, name) if name else ""
