@@ -145,7 +145,8 @@ def test_similar_memories_stay_unless_they_are_ticked(ui, life, memories, wider)
     ui.pick(memories.erase.menu(), "Everything that holds some text…")
     answer(ui, "boiler")
     dialog = ui.dialog()
-    assert any(text.startswith("1 other memory holds it inside") for text in ui.texts(dialog))
+    told = "1 other memory holds it inside a longer word or a folder's name, and will stay."
+    assert told in ui.texts(dialog)
     assert_inert(ui.window)
     if wider:
         ui.click(dialog.wider)

@@ -12,7 +12,7 @@ from keepsake.api.restoring import Restore
 from keepsake.errors import Damaged, KeepsakeError, VaultError
 from keepsake.jobs import Job
 from keepsake.records import Backup
-from keepsake.store import backup_copying, backup_file, drafts, meta
+from keepsake.store import backup_copying, backup_file, drafts, listing, meta
 from keepsake.store.database import Database
 from keepsake.store.folder import DATABASE_FILE, SNAPSHOTS, connect, connect_without_writing
 from keepsake.store.schema import FORMAT_VERSION
@@ -46,7 +46,7 @@ class Backups:
                     if fault := backup_copying.fault_in(draft, key, job):
                         raise _damaged(vault, fault)
                     with backup_copying.opened(draft, key) as sql:
-                        count = backup_copying.count_memories(sql)
+                        count = listing.count_all(sql)
                         # A mistyped or unplugged vault opens as a new one.
                         if target.exists() and not meta.revision(sql):
                             raise KeepsakeError(

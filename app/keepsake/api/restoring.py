@@ -229,7 +229,7 @@ class Restore:
                 erased, is_changed = erased_since.apply(live, staged, self._job)
                 backup_copying.count_on_from(live, staged)
             backup_copying.begin_epoch(staged)
-            count = backup_copying.count_memories(staged)
+            count = listing.count_all(staged)
         if is_changed:
             with drafts.of(file) as draft, opened(file, key) as staged:
                 staged.execute("VACUUM INTO ?", [str(draft)])

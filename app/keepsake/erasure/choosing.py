@@ -3,7 +3,6 @@
 import re
 import unicodedata
 from collections.abc import Iterable, Sequence
-from dataclasses import replace
 from email.utils import parseaddr
 from heapq import nlargest
 
@@ -50,7 +49,7 @@ def _plain(text: str) -> str:
 
 
 def from_source(sql: Sql, path: str) -> set[int]:
-    return _with_trash(sql, Filter(source=path))
+    return listing.with_trash(sql, Filter(source=path))
 
 
 def in_conversation(sql: Sql, name: str) -> set[int]:
@@ -60,7 +59,7 @@ def in_conversation(sql: Sql, name: str) -> set[int]:
 
 def of_person(sql: Sql, name: str) -> set[int]:
     """What they wrote, the mail to them, and their card."""
-    written = _with_trash(sql, Filter(person=name))
+    written = listing.with_trash(sql, Filter(person=name))
     if name.strip().casefold() == ME:
         return written
     is_them = people.matcher(sql, name)
@@ -103,7 +102,3 @@ def repeating(sql: Sql, numbers: Sequence[int]) -> set[int]:
 
 def _unquoted(text: str) -> str:
     return " ".join(text.replace(">", " ").split())
-
-
-def _with_trash(sql: Sql, where: Filter) -> set[int]:
-    return {*listing.numbers(sql, where), *listing.numbers(sql, replace(where, trashed=True))}

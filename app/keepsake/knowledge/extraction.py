@@ -127,8 +127,7 @@ def _hinted(
         )
         if is_open(attribute, value) and not is_part:
             named = _name(model, sentence, slot.position, [value], True, job)
-            # Anything can be an allergy or a favourite, so there the checker decides alone.
-            if named and (_is_of_kind(attribute, named[1]) if attribute.kinds else chance >= _SURE):
+            if named and _is_of_kind(attribute, named[1]):
                 found.append(Finding(attribute.name, value, sentence))
                 taken.append(found[-1])
     return found

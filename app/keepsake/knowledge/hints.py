@@ -166,7 +166,7 @@ def is_a_value(lowered: str, attribute: Attribute) -> bool:
     """The checker readily agrees that my pet is called "cat"."""
     if not attribute.named and english.is_past(lowered.split()[0]):
         return False
-    return not (attribute in _MENTIONS and _MENTIONS[attribute].search(lowered))
+    return not _MENTIONS[attribute].search(lowered)
 
 
 def claim(attribute: Attribute, value: str) -> str:

@@ -1,7 +1,7 @@
 """Which memories and facts an audit is of, and the words that say how they were chosen."""
 
 from collections.abc import Iterator
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, dataclass
 
 from keepsake.days import describe_day
 from keepsake.errors import KeepsakeError, NotFound
@@ -39,7 +39,7 @@ def check(about: str | None, where: Filter) -> None:
 def select(
     sql: Sql, about: str | None, where: Filter, embedder: Embedder | None, job: Job
 ) -> Selection:
-    allowed = {*listing.numbers(sql, where), *listing.numbers(sql, replace(where, trashed=True))}
+    allowed = listing.with_trash(sql, where)
     sources = {
         fact["id"]: {quote["number"] for quote in auditing.quotes(sql, fact["id"])}
         for fact in auditing.facts(sql)

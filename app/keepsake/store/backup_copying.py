@@ -47,10 +47,6 @@ def fault_in(file: Path, key: str | None, job: Job, *, thorough: bool = True) ->
     return None
 
 
-def count_memories(sql: Sql) -> int:
-    return int(sql.execute("SELECT count(*) FROM memories").fetchone()[0])
-
-
 def copy(file: Path, key: str | None, staged: Path, new_key: str | None, job: Job) -> None:
     with closing(connect(file, key)) as source, cancellable(source, job):
         locking.recrypt(source, staged, new_key)

@@ -4,6 +4,7 @@ import json
 import os
 from collections import Counter
 from collections.abc import Callable
+from dataclasses import replace
 from datetime import date
 from typing import Any
 
@@ -23,6 +24,10 @@ def numbers(sql: Sql, where: Filter) -> list[int]:
     return _column(sql, "number", where)
 
 
+def with_trash(sql: Sql, where: Filter) -> set[int]:
+    return {*numbers(sql, where), *numbers(sql, replace(where, trashed=True))}
+
+
 def in_order(sql: Sql, numbers: list[int]) -> list[str]:
     """Their ids, oldest first."""
     rows = sql.execute(
@@ -36,6 +41,11 @@ def count(sql: Sql, where: Filter) -> int:
     condition, parameters = _condition(sql, where)
     query = f"SELECT count(*) FROM memories WHERE {condition}"
     return int(sql.execute(query, parameters).fetchone()[0])
+
+
+def count_all(sql: Sql) -> int:
+    """The trash included."""
+    return int(sql.execute("SELECT count(*) FROM memories").fetchone()[0])
 
 
 def any_memories(sql: Sql) -> bool:

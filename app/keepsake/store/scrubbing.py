@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
 from keepsake.jobs import Job
-from keepsake.store import meta
+from keepsake.store import listing, meta
 from keepsake.store.chroma import ChromaIndex
 from keepsake.store.database import Database, Sql
 from keepsake.store.folder import SNAPSHOTS, explaining_errors
@@ -39,8 +39,7 @@ def is_due(sql: Sql) -> bool:
 @contextmanager
 def deleting_words(sql: Sql, memories: int) -> Iterator[None]:
     """Around a deletion of that many memories. Afterwards the word index holds no part of them."""
-    (total,) = sql.execute("SELECT count(*) FROM memories").fetchone()
-    is_bulk = memories > _MOST_CLEANED * total
+    is_bulk = memories > _MOST_CLEANED * listing.count_all(sql)
     setting = "INSERT INTO words (words, rank) VALUES ('secure-delete', ?)"
     sql.execute(setting, [not is_bulk])
     yield
