@@ -79,6 +79,8 @@ class Answerer:
         lines = {hit: evidence.line(hit, self._library.is_mine(hit.memory), form) for hit in hits}
         budget = _EVIDENCE_TOKENS_ON_GPU if model.on_gpu else _EVIDENCE_TOKENS
         shown = evidence.select(hits, lambda hit: model.count_tokens(lines[hit]), budget)
+        if request.on_sources:
+            request.on_sources(shown)
         asked = evidence.with_dates_resolved(request.message, request.today)
         orders = self._direct.instructions(request)
         draft = prompt.Prompt(asked, [lines[h] for h in shown], leading_up, request.short, orders)

@@ -25,6 +25,8 @@ class Request:
     attached: Sequence[Hit] = ()
     # The message is only their names.
     is_wordless: bool = False
+    # Told which memories the model is about to read, before it starts.
+    on_sources: Callable[[Sequence[Hit]], None] | None = None
 
     @property
     def in_conversation(self) -> bool:
