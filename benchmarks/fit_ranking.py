@@ -3,24 +3,24 @@
 import json
 import tempfile
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import asdict, replace
-from functools import cache
+from itertools import product
 from pathlib import Path
 from statistics import mean
-from types import SimpleNamespace
-from typing import Any, cast
+from typing import Any
 
 import click
 import numpy as np
 
-from benchmarks import bursts, listwise, lives
+from benchmarks import bursts, listwise, lives, remembering
 from benchmarks.listwise import Example
 from benchmarks.lives import Life
 from benchmarks.measuring import K, print_table
+from benchmarks.remembering import Results
 from benchmarks.vaults import import_whole, source_ids
 from keepsake import Vault
-from keepsake.models import Embedder, Models, Reranker
+from keepsake.models import Models
 from keepsake.recall import ranking
 from keepsake.recall.ranking import Depth, Ranker
 from keepsake.recall.search import Query, Recall, reviewed
@@ -66,13 +66,13 @@ class Subject:
         return Recall(self._vault._database, self._vault._core.chroma, rankers)
 
 
-def _subjects(found: Sequence[Life], folder: Path) -> Iterator[Subject]:
+def subjects_of(found: Sequence[Life], folder: Path, *, retyped: bool) -> Iterator[Subject]:
     models = Models()
-    queries = _queries(models)
+    queries = _queries(models, Results(folder / "results.pickle"))
     for position, life in enumerate(sorted(found, key=lambda life: (life.family, life.name))):
         # A chat and its retyping share their facts, so they are held out together.
         versions = [life]
-        if _is_tidy_chat(life):
+        if retyped and _is_tidy_chat(life):
             versions += [bursts.retyped(life, folder, scattered=choice) for choice in (False, True)]
         for version in versions:
             vault = Vault(folder / version.name, models=models)
@@ -86,24 +86,27 @@ def _is_tidy_chat(life: Life) -> bool:
     return is_chat and 80 < mean(len(row["text"]) for row in rows) < 300
 
 
-def _queries(models: Models) -> dict[Depth, Query]:
-    """With models that remember their results, as each question is asked several times."""
-
-    def remembering(call: Callable[..., Any]) -> Callable[..., Any]:
-        cached = cache(call)
-        return lambda *arguments: cached(*arguments[:-1], tuple(arguments[-1]))
-
-    embed, score = (
-        remembering(models.embedder().embed_queries),
-        remembering(models.reranker().score),
-    )
-    embedder = cast(Embedder, SimpleNamespace(name=models.embedder_name, embed_queries=embed))
-    reranker = cast(Reranker, SimpleNamespace(score=score))
+def _queries(models: Models, results: Results) -> dict[Depth, Query]:
+    embedder = remembering.embedder(models, results)
+    reranker = remembering.reranker(models, results)
     return {
         "words": Query("", K),
         "meaning": Query("", K, embedder=embedder),
         "review": Query("", K, embedder=embedder, reranker=reranker),
     }
+
+
+def cross_fitted(subjects: Sequence[Subject]) -> dict[int, dict[Depth, Ranker]]:
+    """For each fold, the rankers that have seen none of its lives."""
+    held_out: dict[int, dict[Depth, Ranker]] = {subject.fold: {} for subject in subjects}
+    if len(held_out) < 2:
+        raise click.UsageError("Cross-validation needs at least two lives.")
+    for depth in _DEPTHS:
+        for subject in subjects:
+            subject.collect(depth, held_out[subject.fold])
+        for fold, rankers in held_out.items():
+            rankers[depth] = _fit([s for s in subjects if s.fold != fold], depth)
+    return held_out
 
 
 def _fit(subjects: Sequence[Subject], depth: Depth) -> Ranker:
@@ -128,20 +131,11 @@ def _save(rankers: dict[Depth, Ranker]) -> None:
 def main(folders: tuple[Path, ...], keep: Path | None, save: bool) -> None:
     with tempfile.TemporaryDirectory() as scratch:
         (folder := keep or Path(scratch)).mkdir(parents=True, exist_ok=True)
-        subjects = list(_subjects(lives.find(folders), folder))
-        held_out: dict[int, dict[Depth, Ranker]] = {subject.fold: {} for subject in subjects}
-        if len(held_out) < 2:
-            raise click.UsageError("Cross-validation needs at least two lives.")
+        subjects = list(subjects_of(lives.find(folders), folder, retyped=True))
+        held_out = cross_fitted(subjects)
         results: defaultdict[str, dict[Depth, list[float]]] = defaultdict(lambda: defaultdict(list))
-        for depth in _DEPTHS:
-            for subject in subjects:
-                subject.collect(depth, held_out[subject.fold])
-            for fold, rankers in held_out.items():
-                rankers[depth] = _fit([s for s in subjects if s.fold != fold], depth)
-            for subject in subjects:
-                results[subject.life.family][depth] += subject.recalls(
-                    depth, held_out[subject.fold]
-                )
+        for subject, depth in product(subjects, _DEPTHS):
+            results[subject.life.family][depth] += subject.recalls(depth, held_out[subject.fold])
         print_table(
             f"Recall@{K}, whole lives held out",
             ["Data", "Questions", "`--words`", "plain", "`--deep`"],

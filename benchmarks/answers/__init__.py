@@ -1,0 +1,1 @@
+"""Measuring answers, and fitting the policy that gives each question its evidence."""
