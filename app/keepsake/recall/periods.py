@@ -56,6 +56,8 @@ _YEAR = r"(?P<year>(?:19|20)\d\d)"
 _WHICH = "(?P<which>this past|this coming|last|next|this)"
 _AMOUNT = rf"(?P<amount>\d{{1,3}}|{'|'.join(_AMOUNTS)})"
 _UNIT = "(?P<unit>day|weekend|week|month|year)s?"
+# A length of time, as in "three weeks".
+LENGTH = f"{_AMOUNT} {_UNIT}"
 _PREPOSITION = "in|during|since|until|before|after|from|between"
 # What comes round once a year.
 _YEARLY = f"(?P<name>{_MONTH}|{'|'.join([*_SEASON_STARTS, *_HOLIDAYS])})"
@@ -75,6 +77,8 @@ class Period:
     relative: bool = True
     # No year was said or implied: "in August".
     yearless: bool = False
+    # It is the first day or the last, and only the tense tells which: "on Friday".
+    either_way: bool = False
     # Where the expression stands in the text.
     start: int = 0
     end: int = 0
@@ -278,7 +282,7 @@ def _weekday(match: re.Match[str], today: date) -> Period:
     if match["which"] == "on":
         # Only the tense tells last Friday from next, so it stands for both.
         last = today + timedelta(ahead % 7)
-        return Period(last - timedelta(7), last, "stretch")
+        return Period(last - timedelta(7), last, "stretch", either_way=True)
     offsets = {-1: -(-ahead % 7 or 7), 0: ahead, 1: ahead % 7 or 7}
     return _around(today + timedelta(offsets[_direction(match["which"])]), "day")
 

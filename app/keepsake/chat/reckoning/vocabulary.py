@@ -1,0 +1,57 @@
+"""The words by which a question and a memory are seen to speak of the same thing."""
+
+from collections.abc import Sequence
+
+from keepsake.recall import english
+from keepsake.store import words
+
+# The stemmer knows only regular endings.
+_IRREGULAR = (
+    "go went gone,get got gotten,take took taken,make made,see saw seen,meet met,buy bought,"
+    "begin began begun,find found,give gave given,come came,win won,lose lost,leave left,run ran,"
+    "write wrote written,tell told,say said,feel felt,pay paid,send sent,spend spent,build built,"
+    "bring brought,choose chose chosen,drive drove driven,eat ate eaten,fly flew flown,sell sold,"
+    "draw drew drawn,break broke broken,fall fell fallen,swim swam swum,ride rode ridden,"
+    "sing sang sung,speak spoke spoken,teach taught,catch caught,throw threw thrown,hold held,"
+    "hear heard,become became,drink drank drunk,sleep slept,wear wore worn,grow grew grown,"
+    "steal stole stolen,lend lent,lead led,shoot shot,hang hung,learn learnt,forget forgot,"
+    "wake woke,ring rang,die died,tear tore torn,know knew known,keep kept,fight fought"
+)
+_BASE_FORMS = {form: verb.split()[0] for verb in _IRREGULAR.split(",") for form in verb.split()[1:]}
+_SAME = (
+    "start begin,finish complete,buy purchase,mother mom mum,father dad,grandmother grandma gran,"
+    "grandfather grandpa grandad,child children kid kids,family fam,photo picture pic,"
+    "movie film,holiday vacation,marry married wedding"
+)
+_USUAL_WORDS = {word: group.split()[0] for group in _SAME.split(",") for word in group.split()[1:]}
+# A question's verb is seldom the memory's: one "attends" what one "went to".
+_VAGUE = (
+    "go get take make attend visit happen occur participate part plan place up out off over new "
+    "receive experience own first last next time recently recent ever together due come decide "
+    "mention say tell during after before around back one again held hold"
+)
+
+
+def terms(texts: Sequence[str]) -> list[list[str]]:
+    """For each text, its telling words in a form that all their inflections share."""
+    return words.terms_of([" ".join(map(_usual, telling_words(text))) for text in texts])
+
+
+def telling_words(text: str) -> list[str]:
+    return [word for word in english.words(text) if word not in english.STOP_WORDS]
+
+
+def weight(term: str) -> float:
+    return 0.25 if term in _VAGUE_TERMS else 1.0
+
+
+def is_past(word: str) -> bool:
+    return word in _BASE_FORMS or (english.is_past(word) and not word.endswith("eed"))
+
+
+def _usual(word: str) -> str:
+    word = _BASE_FORMS.get(word, word)
+    return _USUAL_WORDS.get(word, word)
+
+
+_VAGUE_TERMS = frozenset(terms([_VAGUE])[0])
