@@ -2,6 +2,7 @@
 
 import threading
 import time
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
 from typing import get_args
@@ -125,6 +126,12 @@ class Core:
             numbers = listing.numbers(sql, where)[:count]
             found = memories.by_number(sql, numbers)
         return [found[number] for number in numbers]
+
+    def holding(
+        self, wanted: Sequence[Sequence[str]], where: Filter, most: int, oldest_first: bool = False
+    ) -> tuple[int, list[Hit]]:
+        with self.database.read() as sql:
+            return listing.holding(sql, wanted, where, most, oldest_first)
 
     def occasion_of(self, memory_id: str) -> Occasion | None:
         with self.database.read() as sql:

@@ -3,13 +3,13 @@
 import json
 import os
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from datetime import date
 from typing import Any
 
-from keepsake.records import ME, Facets, Filter
-from keepsake.store import memories, people, topics
+from keepsake.records import ME, Facets, Filter, Hit
+from keepsake.store import memories, passages, people, topics, words
 from keepsake.store.database import Sql
 
 _FACET_VALUES = 200
@@ -41,6 +41,39 @@ def count(sql: Sql, where: Filter) -> int:
     condition, parameters = _condition(sql, where)
     query = f"SELECT count(*) FROM memories WHERE {condition}"
     return int(sql.execute(query, parameters).fetchone()[0])
+
+
+def holding(
+    sql: Sql, wanted: Sequence[Sequence[str]], where: Filter, most: int, oldest_first: bool
+) -> tuple[int, list[Hit]]:
+    """How many memories have a passage with a term of each group, and the `most` newest or oldest.
+
+    What states nothing is left out, and from a period so is what has only its file's time.
+    """
+    condition, parameters = _condition(sql, where)
+    condition += " AND noise IS NULL"
+    if where.since or where.until:
+        condition += " AND time_origin != 'file'"
+    tables, passage = "memories", "(SELECT min(id) FROM passages WHERE memory = number)"
+    if wanted:
+        uses = (words.uses(sql, terms) for terms in wanted)
+        held = (set(found.passage[found.column != words.PEOPLE].tolist()) for found in uses)
+        parameters.insert(0, json.dumps(list(set.intersection(*held))))
+        passage = "passage"
+        tables = (
+            "(SELECT memory, min(id) AS passage FROM passages "
+            "WHERE id IN (SELECT value FROM json_each(?)) GROUP BY memory) "
+            "CROSS JOIN memories ON number = memory"
+        )
+    selected = f"FROM {tables} WHERE {condition}"
+    (total,) = sql.execute(f"SELECT count(*) {selected}", parameters).fetchone()
+    order = "instant NULLS LAST" if oldest_first else "instant DESC"
+    rows = sql.execute(
+        f"SELECT number, {passage} {selected} ORDER BY {order} LIMIT ?", [*parameters, most]
+    ).fetchall()
+    found = memories.by_number(sql, [number for number, _ in rows])
+    spans = passages.spans(sql, [passage for _, passage in rows])
+    return total, [Hit(found[number], *spans.get(one, (0, 0, 0))[1:]) for number, one in rows]
 
 
 def count_all(sql: Sql) -> int:
