@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 from keepsake.errors import Cancelled, KeepsakeError
 from keepsake.jobs import Job
-from keepsake.records import Answer, Changes, Filter, Hit, Memory
+from keepsake.records import Answer, Changes, Considered, Explanation, Filter, Hit, Memory
 
 if TYPE_CHECKING:
     from keepsake.vault import Lock, Vault, restore
@@ -14,6 +14,8 @@ __all__ = [
     "Answer",
     "Cancelled",
     "Changes",
+    "Considered",
+    "Explanation",
     "Filter",
     "Hit",
     "Job",

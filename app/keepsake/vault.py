@@ -1,7 +1,7 @@
 """The public API. The window and the command line call nothing below it."""
 
 import os
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from datetime import datetime
@@ -189,11 +189,12 @@ class Vault:
         short: bool = False,
         now: datetime | None = None,
         on_text: Callable[[str], None] | None = None,
+        on_sources: Callable[[Sequence[Hit]], None] | None = None,
         job: Job | None = None,
     ) -> Answer:
         today = (now or datetime.now()).date()
         request = Request(writing.checked_text(question), job or Job(), on_text, today, short)
-        return self._answerer.answer(request)[0]
+        return self._answerer.answer(replace(request, on_sources=on_sources))[0]
 
     def undo(self, changes: Changes) -> Changes:
         with self._database.write() as sql:

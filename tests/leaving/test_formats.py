@@ -2,14 +2,17 @@
 
 import json
 import shutil
+from contextlib import closing
 
 import pytest
 from sqlite_utils import Migrations
 
-from keepsake import restore
+from keepsake import Job, restore
 from keepsake.errors import VaultError
-from keepsake.store import database, schema
+from keepsake.store import backup_file, database, keys, schema
+from keepsake.store.folder import DATABASE_FILE, connect
 from keepsake.store.schema import FORMAT_VERSION
+from tests import explained
 from tests.disk import holding
 from tests.fixtures import life
 from tests.fixtures.make import PASSPHRASE, folder_of
@@ -50,6 +53,36 @@ def test_a_vault_of_each_format_opens_whole_and_works(version, kind, tmp_path, o
     report = vault.import_paths(jsonl(erased, "Something new."))
     assert (report.added, report.erased) == (1, 1)
     assert kind == "plain" or vault.lock.opens(expected["recovery_key"])
+
+
+@pytest.mark.parametrize("kind", KINDS)
+@pytest.mark.parametrize("version", range(1, FORMAT_VERSION + 1))
+def test_a_backup_of_each_format_restores_whole(version, kind, tmp_path, other):
+    expected, old = unpacked(version, tmp_path)["content"], tmp_path / kind
+    passphrase, backup = KINDS[kind], tmp_path / "old.keepsake"
+    # Not through the vault, which would migrate it first.
+    key = passphrase and keys.read_key(old, passphrase)
+    with closing(connect(old / DATABASE_FILE, key)) as source:
+        backup_file.write(source, backup, bool(key), backup_file.key_files_in(old), Job())
+    assert backup_file.manifest(backup).format == version
+    for name in ("new", kind):
+        restore(backup, tmp_path / name, passphrase=passphrase, replace=True)
+        vault = other(name, passphrase)
+        assert known_then(life.content(vault), expected) == expected
+        assert rows(vault, "PRAGMA user_version") == [(FORMAT_VERSION,)]
+
+
+def test_a_chat_of_format_1_goes_on_with_explanations(tmp_path, other, monkeypatch):
+    unpacked(1, tmp_path)
+    vault = other("plain")
+    (chat,) = vault.chats.all()
+    explained.script(monkeypatch, explained.general())
+    vault.chats.send(chat.id, "What is the capital of France?")
+    reasons = [turn.answer.why.reason for turn in vault.chats.turns(chat.id)]
+    assert reasons == ["", "", "It is not about you."]
+    assert holding(vault.folder / "snapshots", life.CANARY)
+    vault.erasures.erase(vault.erasures.preview(matching=life.CANARY))
+    assert holding(vault.folder, life.CANARY) == []
 
 
 def test_the_newest_fixture_has_the_schema_of_a_fresh_vault_and_fills_it(vault, tmp_path, other):

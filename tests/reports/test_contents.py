@@ -1,6 +1,7 @@
 import pytest
 
 from keepsake.store import history
+from tests.explained import general, hit, script
 from tests.reports.reading import FORMATS, page_of, records_of
 
 
@@ -28,6 +29,18 @@ def test_records_point_to_each_other(life, audit):
     assert [use["answer"] for use in porto["uses"] + source["uses"]] == [answer["id"]] * 2
     assert (answer["facts"], answer["feedback"]) == ([porto["id"]], 1)
     assert (conflict["standing"]["value"], conflict["rival"]["value"]) == ("Dr Ito", "Dr Vance")
+
+
+def test_general_knowledge_and_its_model_are_shown(vault, audit, read, monkeypatch):
+    unread = vault.remember("Sold the trombone.")
+    script(monkeypatch, general(hit(unread), model="Llama on attic.local"))
+    vault.chats.send(vault.chats.start().id, "What is the capital of France?")
+    held = audit()
+    (answer,) = held["answers"]
+    assert (answer["general"], answer["model"]) == (True, "Llama on attic.local")
+    assert (answer["shown"], [memory["uses"] for memory in held["memories"]]) == ([], [[], []])
+    assert all("Llama on attic.local" in read(form) for form in FORMATS)
+    assert "general knowledge" in read("html")
 
 
 def test_an_edit_has_its_before_and_after(life, audit, read):

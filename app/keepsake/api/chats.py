@@ -1,7 +1,7 @@
 """`vault.chats`: stored conversations."""
 
 import secrets
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from datetime import datetime
@@ -17,7 +17,7 @@ from keepsake.errors import Cancelled, KeepsakeError
 from keepsake.ingest import writing
 from keepsake.jobs import Job
 from keepsake.knowledge import sentences
-from keepsake.records import Answer, Changes, Conversation, Record, Turn
+from keepsake.records import Answer, Changes, Conversation, Hit, Record, Turn
 from keepsake.store import conversations, memories
 
 
@@ -52,6 +52,7 @@ class Chats:
         *,
         attachments: str | Path | Iterable[str | Path] = (),
         on_text: Callable[[str], None] | None = None,
+        on_sources: Callable[[Sequence[Hit]], None] | None = None,
         job: Job | None = None,
     ) -> Answer:
         job, paths = job or Job(), writing.resolved(attachments)
@@ -60,7 +61,10 @@ class Chats:
                 raise KeepsakeError(
                     "Files would be imported, so they cannot be sent off the record."
                 )
-            return self._unrecorded.send(conversation_id, message, on_text, job)
+            request = Request(
+                writing.checked_text(message).strip(), job, on_text, on_sources=on_sources
+            )
+            return self._unrecorded.send(conversation_id, request)
         # Files sent without a word are a turn too, which states nothing itself.
         is_wordless = bool(paths) and not message.strip()
         message = ", ".join(path.name for path in paths) if is_wordless else message
@@ -96,6 +100,7 @@ class Chats:
                 stored_as=stored.id,
                 attached=attached,
                 is_wordless=is_wordless,
+                on_sources=on_sources,
             )
         )
         with self._database.write() as sql:

@@ -8,7 +8,16 @@ from keepsake.erasure.choosing import Wording
 from keepsake.ingest import tombstones, writing
 from keepsake.knowledge import settling
 from keepsake.records import ME, Tally
-from keepsake.store import erasing, history, leftovers, memories, meta, people, scrubbing
+from keepsake.store import (
+    erasing,
+    explanations,
+    history,
+    leftovers,
+    memories,
+    meta,
+    people,
+    scrubbing,
+)
 from keepsake.store.database import Sql
 
 _QUESTION_CHARACTERS = 20
@@ -42,6 +51,7 @@ def delete(sql: Sql, numbers: Set[int], wording: Wording | None, source: str | N
     if wording:
         tombstones.raise_for_files(sql, leftovers.failed_files(sql, wording))
         leftovers.remove(sql, wording)
+        explanations.forget_wording(sql, wording)
         chats |= leftovers.chats_titled(sql, wording)
     settling.settle(sql)
     erasing.forget_reasons(sql, attributes)

@@ -120,11 +120,13 @@ def _answer(answer: Row) -> Card:
         [
             _FEEDBACK.get(answer["feedback"]),
             answer["abstained"] and "did not know",
+            answer["general"] and "general knowledge",
             answer["stopped"] and "stopped",
         ],
         "",
         Line("Question", question),
         Line("Reply", reply),
+        Line("Written by", answer["model"]),
         *_links("Cited", "memory", answer["cited"]),
         *_links("Also shown", "memory", answer["shown"]),
         *_links("Given", "fact", answer["facts"]),

@@ -9,7 +9,7 @@ from keepsake.jobs import Job
 from keepsake.records import Conflict
 from keepsake.reports import seal
 from keepsake.reports.selection import Selection
-from keepsake.store import auditing, facts, memories, meta
+from keepsake.store import auditing, explanations, facts, memories, meta
 from keepsake.store.auditing import Row
 from keepsake.store.database import Sql
 
@@ -138,6 +138,7 @@ class Contents:
                     "cited": [memory["id"] for memory in its_memories if memory["cited"]],
                     "shown": [memory["id"] for memory in its_memories if not memory["cited"]],
                     "facts": its_facts,
+                    **explanations.authorship(self._sql, turn["id"]),
                 }
 
     def _erasures(self) -> Iterator[Row]:

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from datetime import datetime
 
 from keepsake.errors import NotFound
-from keepsake.records import Answer, Conversation, Hit, Memory, Turn
-from keepsake.store import facts, memories, meta
+from keepsake.records import Answer, Conversation, Hit, Turn
+from keepsake.store import explanations, facts, memories, meta, spans
 from keepsake.store.database import Sql
 
 
@@ -45,12 +45,13 @@ def finish_turn(sql: Sql, turn: int, answer: Answer, shown: Sequence[Hit]) -> No
     if not updated.rowcount:  # The conversation was deleted while the reply was being written.
         return
     facts.note_uses(sql, turn, answer.facts)
+    explanations.keep(sql, turn, answer)
     hasher = meta.Hasher(sql)
     uses = [*enumerate(answer.citations), *((None, hit) for hit in shown)]
     sql.conn.executemany(
         "INSERT OR IGNORE INTO uses SELECT ?, number, ?, ?, ?, ? FROM memories WHERE id = ?",
         [
-            (turn, citation, hit.start, hit.end, _digest(hasher, hit.memory), hit.memory.id)
+            (turn, citation, hit.start, hit.end, spans.digest(hasher, hit.memory), hit.memory.id)
             for citation, hit in uses
         ],
     )
@@ -68,34 +69,35 @@ def turns(sql: Sql, conversation: str, last: int = -1) -> list[Turn]:
         "WHERE conversation = ? AND turn >= ? AND citation NOT NULL ORDER BY citation",
         [conversation, rows[0][0] if rows else 0],
     ).fetchall()
-    cited = memories.by_number(sql, {use[1] for use in uses})
-    hasher = meta.Hasher(sql)
+    now = spans.Spans(sql, (use[1] for use in uses))
     citations: defaultdict[int, list[Hit]] = defaultdict(list)
     outdated = set()
     for turn, number, start, end, digest in uses:
-        memory = cited[number]
-        edited = digest != _digest(hasher, memory)
-        if edited or memory.trashed:
+        citations[turn].append(hit := now.hit(number, start, end, digest))
+        if hit.memory.trashed or now.is_edited(number, digest):
             outdated.add(turn)
-        # After an edit the old offsets would point at the wrong words.
-        citations[turn].append(Hit(memory, *((0, len(memory.body)) if edited else (start, end))))
+    bare = {
+        turn: Answer(
+            message,
+            reply,
+            bool(abstained),
+            tuple(citations[turn]),
+            bool(stopped),
+            facts=tuple(facts.used_by(sql, turn)),
+        )
+        for turn, _, message, reply, abstained, stopped, *_ in rows
+    }
+    answers = explanations.added_to(sql, bare)
     return [
         Turn(
             datetime.fromisoformat(time),
-            Answer(
-                message,
-                reply,
-                bool(abstained),
-                tuple(citations[turn]),
-                bool(stopped),
-                facts=tuple(facts.used_by(sql, turn)),
-            ),
-            outdated=turn in outdated,
-            id=turn,
-            feedback=feedback,
-            erased=bool(erased),
+            answers[turn],
+            turn in outdated,
+            turn,
+            feedback,
+            bool(erased),
         )
-        for turn, time, message, reply, abstained, stopped, feedback, erased in rows
+        for turn, time, *_, feedback, erased in rows
     ]
 
 
@@ -132,7 +134,3 @@ def delete(sql: Sql, conversation: str) -> list[int]:
     messages = [number for (number,) in rows]
     sql.execute("DELETE FROM conversations WHERE id = ?", [conversation])
     return messages
-
-
-def _digest(hasher: meta.Hasher, memory: Memory) -> bytes:
-    return hasher(memory.body, memory.author, memories.to_column(memory.time))

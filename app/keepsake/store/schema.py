@@ -4,7 +4,7 @@ import secrets
 
 from sqlite_utils import Database, Migrations
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 TOKENIZER = "porter unicode61 remove_diacritics 2"
 
 migrations = Migrations("keepsake")
@@ -541,3 +541,43 @@ def m001_first_tables(db: Database) -> None:
         db.execute(statement)
     db.execute("INSERT INTO meta VALUES ('secret', ?), ('revision', 0)", [secrets.token_bytes(32)])
     db.execute("PRAGMA user_version = 1")
+
+
+_EXPLANATIONS = """
+-- How a reply came about. It holds nothing of the question or of any memory.
+CREATE TABLE explanations (
+    turn INTEGER PRIMARY KEY REFERENCES turns (id) ON DELETE CASCADE,
+    general INTEGER NOT NULL,
+    reason TEXT NOT NULL,
+    model TEXT,
+    -- Pairs of a step and its milliseconds.
+    timings TEXT NOT NULL,
+    prompt_tokens INTEGER NOT NULL,
+    first_token_ms REAL NOT NULL,
+    ms REAL NOT NULL
+);
+
+-- The memories that were weighed for a reply, or offered in its place. Only `uses` makes one used.
+CREATE TABLE retrieved (
+    turn INTEGER NOT NULL REFERENCES explanations (turn) ON DELETE CASCADE,
+    list TEXT NOT NULL CHECK (list IN ('considered', 'nearest')),
+    rank INTEGER NOT NULL,
+    memory INTEGER NOT NULL REFERENCES memories (number) ON DELETE CASCADE,
+    start INTEGER NOT NULL,
+    end INTEGER NOT NULL,
+    digest BLOB NOT NULL,
+    score REAL NOT NULL,
+    allowance TEXT NOT NULL,
+    tokens INTEGER NOT NULL,
+    PRIMARY KEY (turn, list, rank)
+) WITHOUT ROWID;
+
+CREATE INDEX retrieved_by_memory ON retrieved (memory);
+"""
+
+
+@migrations()
+def m002_explanations(db: Database) -> None:
+    for statement in _EXPLANATIONS.split(";\n\n"):
+        db.execute(statement)
+    db.execute("PRAGMA user_version = 2")
