@@ -30,10 +30,14 @@ def halfway(ui, chat, life, monkeypatch):
     """A reply that has shown its first words, and goes on when the returned event is set."""
     go_on, send = threading.Event(), life.chats.send
 
-    def slowly(conversation_id, message, *, attachments, on_text, job):
+    def slowly(conversation_id, message, *, on_text, job, **rest):
         job.notice("Using the processor.")
         return send(
-            conversation_id, message, job=job, on_text=lambda text: (on_text(text), go_on.wait(20))
+            conversation_id,
+            message,
+            job=job,
+            on_text=lambda text: (on_text(text), go_on.wait(20)),
+            **rest,
         )
 
     monkeypatch.setattr(life.chats, "send", slowly)

@@ -27,9 +27,9 @@ class Thumbnail(Button):
         self.hit = hit
         self.image: QImage | None = None
         self._side = side
-        label = _label(hit)
-        self.setAccessibleName(f"{hit.memory.kind.capitalize()}: {label}")
-        self.setToolTip(tooltip(wording.joined(label, hit.passage or hit.memory.body)))
+        title = label(hit)
+        self.setAccessibleName(f"{hit.memory.kind.capitalize()}: {title}")
+        self.setToolTip(tooltip(wording.joined(title, hit.passage or hit.memory.body)))
 
     def sizeHint(self) -> QSize:
         return QSize(self._side, self._side)
@@ -80,13 +80,13 @@ def chips(hits: Sequence[Hit], opener: Opener) -> list[Button]:
 
 def _chip(hit: Hit, opener: Opener) -> Button:
     chip = Button(
-        _label(hit), partial(opener, hit), look="chip", icon=hit.memory.kind, name="citation"
+        label(hit), partial(opener, hit), look="chip", icon=hit.memory.kind, name="citation"
     )
     chip.setToolTip(tooltip(hit.passage or hit.memory.body))
     return chip
 
 
-def _label(hit: Hit) -> str:
+def label(hit: Hit) -> str:
     position = wording.position(hit)
     heading = one_line(wording.heading(hit.memory), 32 if position else 36)
     return wording.joined(heading, wording.day(hit.memory.time), position)

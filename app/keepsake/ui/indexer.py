@@ -40,6 +40,20 @@ class Indexer(Chore):
         self._preload(self._warm)
         self._catch_up()
 
+    def warm_if_cold(self) -> None:
+        """For a chat model that was downloaded or chosen after the start."""
+
+        def is_cold() -> bool:
+            return not self._vault.models.loaded("chat") and self._can_warm()
+
+        def go_ahead_of_indexing(is_due: bool) -> None:
+            if is_due:
+                self._interrupt()
+                self._preload(self._warm)
+                self._catch_up()
+
+        self._workspace.tasks.run(Lane.READ, self, is_cold, go_ahead_of_indexing, lambda _: None)
+
     def use_embedder(self, name: str, failed: Failed | None = None) -> None:
         def start_over(_: None) -> None:
             self._interrupt()
@@ -58,11 +72,14 @@ class Indexer(Chore):
         if self._vault.models.ready(role):
             self._vault.models.load(role, job=job)
 
-    def _warm(self, job: Job) -> None:
+    def _can_warm(self) -> bool:
         # Warming would download whichever of them is missing.
         models = self._vault.models
         roles: list[Role] = ["chat", "embedder"]
-        if all(map(models.ready, [*roles, "reranker"] if models.reranks else roles)):
+        return all(map(models.ready, [*roles, "reranker"] if models.reranks else roles))
+
+    def _warm(self, job: Job) -> None:
+        if self._can_warm():
             self._vault.warm("chat", job)
         else:
             self._load("reranker", job)

@@ -147,6 +147,7 @@ class Shell(QWidget):
         self.conversations.chosen.connect(self.open_chat)
         self.conversations.deleted.connect(self.chat.forget)
         self.chat.opened.connect(self._mark_conversation)
+        self.chat.question_expected.connect(self.indexer.warm_if_cold)
         self.chat.settings_requested.connect(lambda: self.go("settings"))
         self.chat.transcript.cited.connect(partial(self._reveal, is_detour=True))
         importer, watcher = self.importer, self.importer.watcher

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from functools import partial
 
 from PySide6.QtCore import Qt, Signal
+from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
 from keepsake.errors import Cancelled, KeepsakeError, ModelError
@@ -40,6 +41,8 @@ class ChatPage(Screen):
     reply_began = Signal()
     reply_ended = Signal()
     settings_requested = Signal()
+    # The person has come to the page, or has begun to write.
+    question_expected = Signal()
 
     def __init__(self, workspace: Workspace, eraser: Eraser) -> None:
         super().__init__(workspace, "chatPage")
@@ -66,7 +69,12 @@ class ChatPage(Screen):
         self.composer.submitted.connect(self.send)
         self.composer.refused.connect(self.error.say)
         self.composer.stop_requested.connect(self.stop)
+        self.composer.box.undoAvailable.connect(self._note_writing)
         shortcut("Escape", self, self.stop)
+
+    def showEvent(self, event: QShowEvent) -> None:
+        super().showEvent(event)
+        self.question_expected.emit()
 
     @property
     def replying(self) -> bool:
@@ -92,6 +100,7 @@ class ChatPage(Screen):
     def let_go(self) -> None:
         # The model may have read what was erased.
         self.stop()
+        self.transcript.live.show_sources(())
         self.notice.clear()
         self.error.clear()
 
@@ -139,12 +148,18 @@ class ChatPage(Screen):
         job = tasks.job(self, live.progress.report, self._show_notice)
         self._reply = reply = _Reply(job, self.conversation_id, self.off_the_record)
         on_start, on_text = tasks.relay(self, self._started), tasks.relay(self, live.write)
+        on_sources = tasks.relay(self, live.show_sources)
 
         def converse() -> tuple[Answer, list[Turn]]:
             conversation_id = reply.conversation_id or chats.start().id
             on_start(conversation_id)
             answer = chats.send(
-                conversation_id, message, attachments=attachments, on_text=on_text, job=job
+                conversation_id,
+                message,
+                attachments=attachments,
+                on_text=on_text,
+                on_sources=on_sources,
+                job=job,
             )
             return answer, chats.turns(conversation_id)
 
@@ -165,6 +180,10 @@ class ChatPage(Screen):
     def _reply_in_view(self) -> _Reply | None:
         reply = self._reply
         return reply if reply and reply.conversation_id == self.conversation_id else None
+
+    def _note_writing(self, has_begun: bool) -> None:
+        if has_begun:
+            self.question_expected.emit()
 
     def _started(self, conversation_id: str) -> None:
         if self._reply_in_view:

@@ -9,9 +9,12 @@ from PySide6.QtCore import QTimer, Signal
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QWidget
 
+from keepsake import explaining
 from keepsake.records import Hit, Progress, Turn
 from keepsake.ui import citations, icons, wording
+from keepsake.ui.chat.evidence import BeingRead, Nearest
 from keepsake.ui.chat.markdown import Prose
+from keepsake.ui.chat.why import WhyCard
 from keepsake.ui.widgets.controls import Button, Glyph
 from keepsake.ui.widgets.feedback import ProgressStrip
 from keepsake.ui.widgets.layouts import (
@@ -64,11 +67,16 @@ class TurnView(Exchange):
         super().__init__()
         self.turn = turn
         self._on_rating = on_rating
+        self._on_citation = on_citation
         answer = turn.answer
         self.question.setPlainText(answer.question)
         self.question.setToolTip(wording.moment(turn.time).capitalize())
         self.reply.set_markdown(answer.text)
         self.reply.setVisible(bool(answer.text))
+        if answer.general and answer.text:
+            self.body.addLayout(row(Label(explaining.GENERAL, "badge"), STRETCH))
+        if answer.nearest and answer.text:
+            self.body.addWidget(Nearest(answer.nearest, on_citation))
         self.gallery = citations.Gallery(workspace, answer.citations, THUMBNAIL_SIDE, on_citation)
         self.body.addWidget(self.gallery)
         self.chips = citations.chips(answer.citations, on_citation)
@@ -76,8 +84,12 @@ class TurnView(Exchange):
         # A turn that is off the record has no id, as it is not stored.
         is_rated = answer.citations and turn.id
         self.thumbs = {rating: self._thumb(rating) for rating in THUMBS if is_rated}
+        self.why = Button("Why this answer", look="aside", icon="collapsed", name="why")
+        self.why.setCheckable(True)
+        self.why.toggled.connect(self._explain)
+        self.card: WhyCard | None = None
         if answer.text:
-            tools = frame(row(self.copy, *self.thumbs.values(), gap=0))
+            tools = frame(row(self.copy, *self.thumbs.values(), self.why, gap=0))
             self.body.addWidget(Flow(*self.chips, tools))
         self.remark = Label(_remark(turn), "small", wrap=True)
         self.body.addWidget(self.remark)
@@ -87,6 +99,14 @@ class TurnView(Exchange):
         self.turn = replace(self.turn, feedback=feedback)
         for rating, thumb in self.thumbs.items():
             thumb.setChecked(rating == feedback)
+
+    def _explain(self, is_open: bool) -> None:
+        if self.card is None:
+            self.card = WhyCard(self.turn.answer, self._on_citation)
+            self.body.addWidget(self.card)
+            self.card.follow_in_tab_order(self.why)
+        self.card.setVisible(is_open)
+        self.why.relabel("Why this answer", "expand" if is_open else "collapsed")
 
     def _thumb(self, rating: int) -> Button:
         text, icon = THUMBS[rating]
@@ -117,11 +137,14 @@ def _remark(turn: Turn) -> str:
 
 
 class LiveTurn(Exchange):
-    def __init__(self) -> None:
+    def __init__(self, workspace: Workspace, on_source: citations.Opener) -> None:
         super().__init__()
+        self._being_read = partial(BeingRead, workspace, opener=on_source)
         self.progress = ProgressStrip("replyProgress")
         self.progress.setMaximumWidth(360)
         self.body.addLayout(row(self.progress, STRETCH, grow=self.progress))
+        self._sources = column()
+        self.body.addLayout(self._sources)
         self._text = ""
         self._redraw = QTimer(self, singleShot=True, interval=REDRAW_MS)
         self._redraw.timeout.connect(self._draw)
@@ -140,6 +163,10 @@ class LiveTurn(Exchange):
         self._redraw.stop()
         self.question.clear()
         self.reply.clear()
+        self.show_sources(())
+
+    def show_sources(self, hits: Sequence[Hit]) -> None:
+        refill(self._sources, [self._being_read(hits)] if hits else [])
 
     def write(self, piece: str) -> None:
         self._text += piece
@@ -160,11 +187,9 @@ class Transcript(QWidget):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__()
         self.setObjectName("transcript")
-        self._view_of = partial(
-            TurnView, workspace, on_citation=self.cited.emit, on_rating=self.rated.emit
-        )
+        self._workspace = workspace
         self.views: list[TurnView] = []
-        self.live = LiveTurn()
+        self.live = LiveTurn(workspace, self.cited.emit)
         self._turns: list[Turn] = []
         self._first = 0
         self._list = column(gap=24)
@@ -173,7 +198,7 @@ class Transcript(QWidget):
         )
         self._earlier.hide()
         body = column(self._earlier, self._list, self.live, STRETCH, gap=24)
-        area = scrolling(centered(body, margins=(28, 28, 28, 16)))
+        self._area = area = scrolling(centered(body, margins=(28, 28, 28, 16)))
         self.setLayout(column(area))
 
         # The distance from the end to hold as the content grows; None holds the position.
@@ -196,13 +221,34 @@ class Transcript(QWidget):
         self._turns = turns
         # A view outlives its rating, so the thumb that was pressed keeps the focus.
         known = {replace(view.turn, feedback=0): view for view in self.views}
+        explained = {view.turn.time for view in self.views if view.why.isChecked()}
         self.views = []
         for turn in turns[self._first :]:
             view = known.pop(replace(turn, feedback=0), None)
-            self.views.append(view or self._view_of(turn))
+            self.views.append(view or self._view_of(turn, turn.time in explained))
             self.views[-1].show_feedback(turn.feedback)
         refill(self._list, self.views)
         self._earlier.setVisible(self._first > 0)
+
+    def _view_of(self, turn: Turn, is_explained: bool) -> TurnView:
+        view = TurnView(self._workspace, turn, self.cited.emit, self.rated.emit)
+        view.why.setChecked(is_explained and bool(turn.answer.text))
+        view.why.toggled.connect(partial(self._make_room_for_card, view))
+        return view
+
+    def _make_room_for_card(self, view: TurnView, is_open: bool) -> None:
+        """Scrolls to the card's end, but never so far that its button leaves the top."""
+
+        def scroll() -> None:
+            viewport = self._area.viewport()
+            top = view.why.mapTo(viewport, view.why.rect().topLeft()).y()
+            overhang = view.mapTo(viewport, view.rect().bottomLeft()).y() - viewport.height()
+            self._bar.setValue(self._bar.value() + max(0, min(top - 12, overhang + 12)))
+
+        self._from_end = None
+        if is_open:
+            # Once the card has been laid out.
+            QTimer.singleShot(REDRAW_MS, view, scroll)
 
     def _show_earlier(self) -> None:
         self._from_end = self._bar.maximum() - self._bar.value()
