@@ -3,18 +3,19 @@
 import json
 import sys
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import redirect_stdout
 from datetime import datetime
 from functools import partial
 from typing import IO
 
 import click
 
-from keepsake.cli import erasing, options
+from keepsake.cli import erasing, options, replies
 from keepsake.cli.session import Session, pass_session
 from keepsake.cli.terminal import say, say_hit, say_json, warn
 from keepsake.errors import Cancelled
-from keepsake.records import Answer, Filter
+from keepsake.records import Answer, Filter, Hit
 
 _batch = click.option(
     "--batch",
@@ -72,6 +73,7 @@ def search(
 @click.command()
 @click.argument("question", nargs=-1)
 @click.option("--short", is_flag=True, help="Answer with a bare phrase.")
+@click.option("--why", is_flag=True, help="Also show what was retrieved and read, and the timings.")
 @_batch
 @options.now
 @options.as_json
@@ -80,12 +82,14 @@ def ask(
     session: Session,
     question: tuple[str, ...],
     short: bool,
+    why: bool,
     batch: IO[str] | None,
     now: datetime | None,
     as_json: bool,
 ) -> None:
     """Answer a question from your memories, with citations. It is not stored."""
-    answer_all(session, _questions(question, batch, as_json), as_json, bool(batch), short, now)
+    questions = _questions(question, batch, as_json)
+    answer_all(session, questions, as_json, bool(batch), short, now, why)
 
 
 def answer_all(
@@ -95,6 +99,7 @@ def answer_all(
     echo: bool,
     short: bool = False,
     now: datetime | None = None,
+    why: bool = False,
 ) -> None:
     vault = session.vault
     with session.job() as job:
@@ -103,12 +108,18 @@ def answer_all(
         if echo and not as_json:
             say(f"\n> {question}")
         reply = partial(vault.ask, question, short=short, now=now)
-        if show_reply(session, reply, as_json).stopped:
+        if show_reply(session, reply, as_json, short, why).stopped:
             raise Cancelled
 
 
-def show_reply(session: Session, reply: Callable[..., Answer], as_json: bool) -> Answer:
-    """Streams the text to a terminal, then lists the citations."""
+def show_reply(
+    session: Session,
+    reply: Callable[..., Answer],
+    as_json: bool,
+    short: bool = False,
+    why: bool = False,
+) -> Answer:
+    """Streams the text to a terminal, then says what it rests on."""
     streamed: list[str] = []
 
     def on_text(piece: str) -> None:
@@ -116,8 +127,16 @@ def show_reply(session: Session, reply: Callable[..., Answer], as_json: bool) ->
         streamed.append(piece)
         say(piece, newline=False)
 
+    def on_sources(hits: Sequence[Hit]) -> None:
+        session.progress.clear()
+        replies.announce_sources(hits)
+
     with session.job() as job:
-        answer = reply(on_text=on_text if sys.stdout.isatty() and not as_json else None, job=job)
+        answer = reply(
+            on_text=on_text if sys.stdout.isatty() and not as_json else None,
+            on_sources=on_sources if sys.stderr.isatty() and not as_json else None,
+            job=job,
+        )
     if as_json:
         say_json(answer.as_json())
         return answer
@@ -125,8 +144,11 @@ def show_reply(session: Session, reply: Callable[..., Answer], as_json: bool) ->
         say(" [withdrawn: no memory says so]", dim=True)
         streamed.clear()
     say(("" if streamed else answer.text) + (" [stopped]" if answer.stopped else ""))
-    for number, hit in enumerate(answer.citations, 1):
-        say_hit(hit, label=f"[{number}] ", lines=9)
+    # A program that asks for a bare phrase reads nothing else.
+    with redirect_stdout(sys.stderr if short else sys.stdout):
+        replies.say_grounds(answer)
+        if why:
+            replies.say_why(answer)
     if answer.to_forget:
         erasure = session.vault.erasures.preview(hit.memory.id for hit in answer.to_forget)
         erasing.show(session, erasure)

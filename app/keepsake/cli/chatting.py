@@ -8,10 +8,12 @@ from functools import partial
 
 import click
 
-from keepsake.cli import asking, options
+from keepsake import explaining
+from keepsake.cli import asking, options, replies
 from keepsake.cli.session import Session, pass_session
-from keepsake.cli.terminal import say, warn
+from keepsake.cli.terminal import say, say_json, warn
 from keepsake.errors import KeepsakeError
+from keepsake.records import Turn
 
 _DEMO_QUESTIONS = 3
 _ATTACH = "/attach "
@@ -77,9 +79,13 @@ def _chat(
     )
     if not as_json:
         for turn in chats.turns(conversation.id)[-3:]:
-            say(f"> {turn.answer.question}\n{turn.answer.text}\n", dim=True)
+            mark = f" ({explaining.GENERAL}.)" if turn.answer.general else ""
+            say(f"> {turn.answer.question}\n{turn.answer.text}{mark}\n", dim=True)
     attachments: list[str] = []
     for message in _messages():
+        if message == "/why":
+            _explain_last(chats.turns(conversation.id), as_json)
+            continue
         if message.startswith(_ATTACH):
             attachments.append(message.removeprefix(_ATTACH).strip(" '\""))
             warn("It goes with your next message.")
@@ -94,12 +100,22 @@ def _chat(
         attachments = []
 
 
+def _explain_last(turns: list[Turn], as_json: bool) -> None:
+    if not turns:
+        warn("There is no reply to explain yet.")
+    elif as_json:
+        say_json(turns[-1].answer.as_json())
+    else:
+        replies.say_why(turns[-1].answer)
+
+
 def _messages() -> Iterator[str]:
     prompt = ""
     if sys.stdin.isatty() and sys.stdout.isatty():
         with suppress(ImportError):  # Importing it gives `input` line editing; Windows has its own.
             import readline  # noqa: F401
-        warn("/attach PATH adds a file. Ctrl+C stops a reply. Ctrl+D or /quit leaves.")
+        warn("/attach PATH adds a file. /why explains the last reply.")
+        warn("Ctrl+C stops a reply. Ctrl+D or /quit leaves.")
         prompt = "\n> "
     with suppress(EOFError, KeyboardInterrupt):
         while (message := input(prompt).strip()) not in ("/quit", "/exit"):
