@@ -98,7 +98,8 @@ def _queries(models: Models, results: Results) -> dict[Depth, Query]:
 
 def cross_fitted(subjects: Sequence[Subject]) -> dict[int, dict[Depth, Ranker]]:
     """For each fold, the rankers that have seen none of its lives."""
-    held_out: dict[int, dict[Depth, Ranker]] = {subject.fold: {} for subject in subjects}
+    # Finding an occasion takes a ranker, so the shipped ones stand in until each is fitted.
+    held_out = {subject.fold: dict(ranking.shipped()) for subject in subjects}
     if len(held_out) < 2:
         raise click.UsageError("Cross-validation needs at least two lives.")
     for depth in _DEPTHS:

@@ -17,11 +17,7 @@ from keepsake.store.people import Speakers
 Stance = Literal["holds", "begins", "doubted", "ends"]
 
 _CHARACTERS_READ = 50_000
-_LONGEST_SENTENCE = 400
-_HINTED_WORDS = 2
-_SPOKEN = ("message", "email", "note")
-_SENTENCE = re.compile(r"(?:[^.!?\n]|\.(?=\w)|(?<=\b[DMS][rst])\.|(?<=\bMrs)\.)+[.!?]*")
-_OTHERS_WORDS = re.compile(
+_LONGEST_OTHERS_WORDS = re.compile(
     r"^(?:-+ ?(?:forwarded|original) message|begin forwarded|from: |.{0,200}\bwrote:$)[\s\S]*"
     r"|\b(?<!\bi )(?:said|says|wrote|writes|asked|replied|texted|told (?:me|us))(?::|, (?=i\b)).*"
     r"|^[ \t]*>.*|```[\s\S]*?(?:```|\Z)|[\"“„«][^\"“”„«»]{15,}[\"”“»]",
@@ -202,7 +198,7 @@ def plain(text: str) -> str:
 def _own_sentences(memory: Memory) -> Iterator[str]:
     text = memory.text[:_CHARACTERS_READ]
     text = _OTHERS_WORDS.sub("\n", properties.split(text)[1] if memory.kind == "note" else text)
-    for match in _SENTENCE.finditer(text):
+    for match in english.SENTENCE.finditer(text):
         sentence = match[0].strip().lstrip("-*#• ")
         if 8 <= len(sentence) <= _LONGEST_SENTENCE:
             yield sentence

@@ -102,6 +102,15 @@ RERANKER = Model(
     weights_sha256="821d1aa69520101d6e0737f78a042ae25b19e5cb9160701909d10434f4aeb0ae",
 )
 
+READER = Model(
+    "reader",
+    "deepset/tinyroberta-squad2",
+    "TinyRoBERTa reader",
+    download_bytes=328 * MB,
+    revision="12b287c9df677e28b07f0a023850dba68c997dbf",
+    weights_sha256="39955cbf5f636762a2ef642b718c8c6e172d153c94a13de40b37efd00822cd80",
+)
+
 CHECKER = Model(
     "checker",
     "MoritzLaurer/DeBERTa-v3-base-mnli-fever-anli",

@@ -4,6 +4,7 @@ import threading
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import contextmanager, suppress
+from itertools import islice, zip_longest
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -12,7 +13,7 @@ from numpy.typing import NDArray
 
 from keepsake.errors import Cancelled, ModelError
 from keepsake.jobs import Job
-from keepsake.models import hardware
+from keepsake.models import hardware, lookup
 from keepsake.models.catalog import Model
 from keepsake.models.messages import Completion, Message
 from keepsake.models.reply import Reply
@@ -21,6 +22,7 @@ from keepsake.models.waiting import holding
 
 if TYPE_CHECKING:
     from keepsake.models.engine import Engine
+    from keepsake.models.grammar import Chooser
 
 CONTEXT_SIZE = 4096
 _POLL_SECONDS = 0.02
@@ -43,6 +45,8 @@ class LanguageModel:
         self._turn = threading.Lock()
         self._closed = False
         self._engine, self.on_gpu = self._start(model, path, job)
+        # Whether it decodes with prompt lookup.
+        self.guesses = self._engine.can_go_back
 
     def count_tokens(self, text: str) -> int:
         return len(self._tokenizer.encode(text))
@@ -67,7 +71,7 @@ class LanguageModel:
         job = job or Job()
         tokens = self._prompt(messages)
         with self._taking_turn(job):
-            logits = self._logits(tokens, job)
+            [logits] = self._logits(tokens, job)
         return float(np.exp(logits[self._tokenizer.encode(text)[0]] - np.logaddexp.reduce(logits)))
 
     def generate(
@@ -91,16 +95,16 @@ class LanguageModel:
         job = job or Job()
         tokens = self._prompt(messages, reply_start)
         prompt_tokens = len(tokens)
-        limit = min(prompt_tokens + max_tokens, self.context_size)
+        room = min(max_tokens, self.context_size - prompt_tokens)
         reply = Reply(reply_start, stop, on_text)
         try:
             with self._taking_turn(job), chooser(self._engine.vocabulary, grammar) as choose:
-                while len(tokens) < limit and not reply.ended:
-                    token = choose(self._logits(tokens, job))
+                for token in islice(self._continuation(tokens, choose, job), room):
                     if self._tokenizer.ends_reply(token):
                         break
-                    tokens.append(token)
                     reply.add(self._tokenizer.piece(token))
+                    if reply.ended:
+                        break
         except Cancelled:
             return Completion(reply.finish(), prompt_tokens, stopped=True)
         return Completion(reply.finish(), prompt_tokens)
@@ -170,10 +174,24 @@ class LanguageModel:
                 raise ModelError(f"The chat model {self.name} has been unloaded.")
             yield
 
-    def _logits(self, tokens: list[int], job: Job) -> NDArray[np.float32]:
+    def _continuation(self, prompt: list[int], choose: "Chooser", job: Job) -> Iterator[int]:
+        """Guesses are read along with each token, and kept as far as the model agrees."""
+        tokens, guessed = prompt.copy(), list[int]()
+        while True:
+            rows = self._logits(tokens + guessed, job, len(guessed) + 1)
+            for logits, expected in zip_longest(rows, guessed):
+                job.raise_if_cancelled()
+                tokens.append(choose(logits))
+                yield tokens[-1]
+                if tokens[-1] != expected:
+                    break
+            if self.guesses:
+                guessed = lookup.guess(tokens)[: self.context_size - len(tokens)]
+
+    def _logits(self, tokens: list[int], job: Job, outputs: int = 1) -> NDArray[np.float32]:
         step = None
         while not (job.cancelled or self._closed):
-            step = step or self._owner.submit(self._engine.advance, tokens)
+            step = step or self._owner.submit(self._engine.advance, tokens, outputs)
             if wait([step], _POLL_SECONDS).done:
                 logits, step = step.result(), None
                 if logits is not None:

@@ -4,7 +4,7 @@ import re
 import unicodedata
 from dataclasses import dataclass
 from datetime import date
-from itertools import pairwise
+from itertools import compress, pairwise
 
 import numpy as np
 
@@ -71,10 +71,18 @@ class Question:
     def wordings(self) -> list[str]:
         """For the embedder: as asked, as the person named would say it, and the subject alone."""
         typed = np.array(self.typed, object)
-        own_words = self.text
-        for name in typed[self.is_name]:
-            own_words = re.sub(rf"\b{name}(['’]s)?\b", lambda m: "my" if m[1] else "I", own_words)
-        return [self.text, own_words, " ".join(dict.fromkeys(typed[self.is_subject])) or self.text]
+        subject = " ".join(dict.fromkeys(typed[self.is_subject]))
+        return [self.text, self.as_asked_by(self.names), subject or self.text]
+
+    @property
+    def names(self) -> list[str]:
+        return list(compress(self.typed, self.is_name))
+
+    def as_asked_by(self, names: list[str]) -> str:
+        text = self.text
+        for name in names:
+            text = re.sub(rf"\b{name}(['’]s)?\b", lambda m: "my" if m[1] else "I", text)
+        return text
 
 
 def understand(text: str, layout: Layout, today: date) -> Question:

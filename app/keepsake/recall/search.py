@@ -13,6 +13,7 @@ from keepsake.recall import (
     candidates,
     closeness,
     clues,
+    findings,
     occasions,
     ranking,
     review,
@@ -20,6 +21,7 @@ from keepsake.recall import (
     spelling,
 )
 from keepsake.recall.closeness import Wordings
+from keepsake.recall.findings import Findings
 from keepsake.recall.layout import Layout
 from keepsake.recall.matching import Matches
 from keepsake.recall.question import Question, understand
@@ -28,7 +30,7 @@ from keepsake.recall.routing import Router
 from keepsake.recall.signals import Signals
 from keepsake.recall.wording import passage_for_model
 from keepsake.records import EVERYTHING, Filter, Hit
-from keepsake.store import listing, memories, meta, passages, vectors
+from keepsake.store import listing, meta, vectors
 from keepsake.store.chroma import ChromaIndex
 from keepsake.store.database import Database, Sql
 from keepsake.store.vectors import ExactIndex, Floats, Ids, Mask
@@ -73,20 +75,35 @@ class Recall:
         self._layout_lock = threading.Lock()
 
     def search(self, query: Query) -> list[Hit]:
-        rankers = self._rankers or ranking.shipped()
         with self._database.read() as sql:
             found = self.signals(sql, query)
             if found is None:
                 return []
-            scores = _first_look(found, rankers)
-            if query.reranker and found.by_meaning:
-                scores = rankers["review"].score(reviewed(sql, found, scores, query.reranker))
-            router = self._router(found.layout.epoch)
-            scores += rules.offsets(found, scores) + router.favour(sql, found.numbers)
-            if query.as_typed:
-                scores = rules.narrowed(found, scores)
-            best = vectors.best(scores, query.count)
-            return _hits(sql, found, best[np.isfinite(scores[best])], scores)
+            scores, best = self._ranked(sql, found, query)
+            return _hits(sql, found, best, scores)
+
+    def findings(self, query: Query) -> Findings:
+        """The same hits, with their neighbours and signals."""
+        with self._database.read() as sql:
+            found = self.signals(sql, query)
+            if found is None:
+                return Findings()
+            ranker = (self._rankers or ranking.shipped())["meaning" if found.by_meaning else "words"]
+            allowed = _allowed(sql, found.layout, query)
+            return findings.gather(sql, found, *self._ranked(sql, found, query), ranker, allowed)
+
+    def _ranked(self, sql: Sql, found: Signals, query: Query) -> tuple[Floats, Ids]:
+        """Each candidate's score, and the positions of the best."""
+        rankers = self._rankers or ranking.shipped()
+        scores = _first_look(found, rankers)
+        if query.reranker and found.by_meaning:
+            scores = rankers["review"].score(reviewed(sql, found, scores, query.reranker))
+        router = self._router(found.layout.epoch)
+        scores += rules.offsets(found, scores) + router.favour(sql, found.numbers)
+        if query.as_typed:
+            scores = rules.narrowed(found, scores)
+        best = vectors.best(scores, query.count)
+        return scores, best[np.isfinite(scores[best])]
 
     def signals(self, sql: Sql, query: Query) -> Signals | None:
         """The candidates and all that is known of them, or None if there are none."""
@@ -215,11 +232,5 @@ def _allowed(sql: Sql, layout: Layout, query: Query) -> Mask:
 
 
 def _hits(sql: Sql, found: Signals, positions: Ids, scores: Floats) -> list[Hit]:
-    passage_ids = found.best_passages(found.numbers[positions]).tolist()
-    spans = passages.spans(sql, passage_ids)
-    owners = memories.by_number(sql, [number for number, _, _ in spans.values()])
-    return [
-        Hit(owners[span[0]], *span[1:], score, is_clue=span[0] == found.question.clue)
-        for passage, score in zip(passage_ids, scores[positions].tolist(), strict=True)
-        if (span := spans.get(passage))
-    ]
+    passage_ids = found.best_passages(found.numbers[positions])
+    return list(findings.hits_of(sql, found, passage_ids, scores).values())

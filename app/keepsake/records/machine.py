@@ -5,7 +5,7 @@ from typing import Literal
 
 Unit = Literal["items", "bytes"]
 FindingState = Literal["ok", "repaired", "warning", "failed"]
-Role = Literal["chat", "embedder", "reranker", "checker", "captions", "speech"]
+Role = Literal["chat", "embedder", "reranker", "reader", "checker", "captions", "speech"]
 
 
 @dataclass(frozen=True, slots=True)
