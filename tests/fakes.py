@@ -58,7 +58,7 @@ class FakeLanguageModel:
 
     name = "scripted"
     context_size = 4096
-    on_gpu = False
+    on_gpu = reads_quickly = False
     doubt = 0.0
 
     def __init__(self):

@@ -11,7 +11,7 @@ from typing import Any
 
 from keepsake.api.core import Core
 from keepsake.api.lock import Lock
-from keepsake.errors import Damaged, VaultError
+from keepsake.errors import Damaged, ModelError, VaultError
 from keepsake.ingest import writing
 from keepsake.jobs import Job
 from keepsake.models.catalog import size_in_words
@@ -67,6 +67,8 @@ class _Examination:
             "Hardware": self._hardware,
             "Models": self._models,
         }
+        if self._core.models.servers.file.exists():
+            surroundings["Model server"] = self._server
         planned = {"Database": self._integrity} | contents | surroundings
         found: list[Finding] = []
         for done, (topic, check) in enumerate(planned.items()):
@@ -83,7 +85,7 @@ class _Examination:
                 return Finding(topic, *check())
         except Damaged as error:
             return Finding(topic, "failed", self._beyond_repair(str(error.__cause__)))
-        except VaultError as error:
+        except (VaultError, ModelError) as error:
             return Finding(topic, "failed", str(error))
 
     def _beyond_repair(self, cause: str) -> str:
@@ -276,6 +278,21 @@ class _Examination:
         return "ok", " ".join(
             f"{k}: {', '.join(titles)}." for k, titles in groups.items() if titles
         )
+
+    def _server(self) -> _Verdict:
+        servers = self._core.models.servers
+        if not (server := servers.chosen()):
+            return "ok", "One is saved but not in use, so nothing is sent."
+        is_exposed = os.name == "posix" and _mode(servers.file) & _FOR_OTHERS
+        if is_exposed and not self._repair:
+            return "failed", f"Other accounts can open {servers.file}. {_REPAIR}"
+        if is_exposed:
+            servers.file.chmod(0o600)
+        servers.check(self._job)
+        detail = " ".join([f"{server.model} answers.", *server.warnings, server.disclosure])
+        if is_exposed:
+            return "repaired", f"Other accounts could open its setting and key. {detail}"
+        return "warning" if server.warnings else "ok", detail
 
     def _hardware(self) -> _Verdict:
         return "ok", f"{self._core.models.hardware()}."

@@ -10,7 +10,7 @@ from keepsake.jobs import Job
 from keepsake.knowledge import sentences, settling
 from keepsake.metabolism import consolidate, triage
 from keepsake.metabolism.cycle import Cycle
-from keepsake.models import Checker, LanguageModel, Models
+from keepsake.models import ChatModel, Checker, Models
 from keepsake.recall.search import Recall
 from keepsake.records import Fact, Role
 from keepsake.store import claims, facts, memories, people, runs, tending
@@ -39,9 +39,9 @@ class FactKeeper:
                 return None
 
         @cache
-        def model() -> LanguageModel | None:
+        def model() -> ChatModel | None:
             otherwise = "Facts and summaries wait until it can be loaded."
-            return if_at_hand("chat", self._models.chat, otherwise)
+            return if_at_hand("chat", self._models.chat_for_upkeep, otherwise)
 
         @cache
         def checker() -> Checker | None:
@@ -59,7 +59,12 @@ class FactKeeper:
         with self._database.write() as sql:
             runs.log(sql, cycle.run, "triage", triage.look_at(sql, numbers, cycle.now))
             tending.note_triaged(sql, numbers)
-        return consolidate.take_in(cycle, numbers)
+        try:
+            return consolidate.take_in(cycle, numbers)
+        except ModelError as error:
+            # A server can fail at any call, and the reply that this follows is already stored.
+            job.notice(f"{error} Facts wait for the next upkeep.")
+            return False
 
     def settle(self) -> None:
         """Facts follow an edit or a trashing before they are next read."""

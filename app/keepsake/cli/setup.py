@@ -6,6 +6,7 @@ from typing import get_args
 import click
 
 from keepsake.cli import options
+from keepsake.cli.server import server_commands
 from keepsake.cli.session import Session, pass_session
 from keepsake.cli.terminal import counted, say, say_json, warn
 from keepsake.errors import ModelError
@@ -81,6 +82,9 @@ def models(session: Session, as_json: bool) -> None:
         _list_models(session, as_json)
 
 
+models.add_command(server_commands)
+
+
 @models.command("use")
 @click.argument("name")
 @options.as_json
@@ -89,7 +93,10 @@ def _use(session: Session, name: str, as_json: bool) -> None:
     """Chat with this GGUF file, checkpoint folder or hub name; "auto" picks for the machine."""
     chosen = session.vault.models
     earlier = chosen.chosen()
+    had_server = chosen.servers.file.exists()
     chosen.choose(None if name == "auto" else name)
+    if had_server:
+        warn("The model server is no longer used: nothing more is sent there.")
     try:
         with session.job() as job:
             chosen.download("chat", job)
@@ -117,23 +124,29 @@ def _embedder(session: Session, name: str, as_json: bool) -> None:
 @pass_session
 def _download(session: Session, roles: tuple[Role, ...], as_json: bool) -> None:
     """Fetch the models now, so that everything works offline."""
+    needed = [r for r in get_args(Role) if r != "chat" or not session.vault.models.server()]
     with session.job() as job:
-        for role in roles or get_args(Role):
+        for role in roles or needed:
             session.vault.models.download(role, job)
     _list_models(session, as_json)
 
 
 def _list_models(session: Session, as_json: bool) -> None:
     shelf = session.vault.models
+    server = shelf.server()
     for model in shelf.all():
         if as_json:
             say_json(asdict(model))
             continue
         size = f"{model.download_bytes / 1e6:,.0f} MB " if model.download_bytes else ""
         state = "ready" if model.ready else f"{size}to download"
+        if server and model.name == server.address:
+            state = f"{server.model}, on your server"
         say(f"{'*' if model.selected else ' '} {model.role:<9} {model.name}  ({state})")
     if not as_json:
         say(f"\n* in use. Kept in {shelf.folder}\n{shelf.hardware()}", dim=True)
+        if server:
+            say(server.notice)
 
 
 COMMANDS = (me, form, models)

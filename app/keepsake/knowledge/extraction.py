@@ -3,7 +3,7 @@
 import json
 import re
 from dataclasses import replace
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from keepsake.errors import Cancelled
 from keepsake.jobs import Job
@@ -11,7 +11,7 @@ from keepsake.knowledge import hints, sentences, slots, values
 from keepsake.knowledge.attributes import Attribute
 from keepsake.knowledge.sentences import Candidate
 from keepsake.knowledge.slots import Slot
-from keepsake.models import Checker, LanguageModel, Message
+from keepsake.models import ChatModel, Checker, Message
 
 _MOST_SLOTS = 6
 _REPLY_TOKENS = 40
@@ -57,7 +57,7 @@ class Finding(NamedTuple):
 
 
 def read(
-    model: LanguageModel, checker: Checker | None, candidate: Candidate, job: Job
+    model: ChatModel, checker: Checker | None, candidate: Candidate, job: Job
 ) -> list[Finding]:
     sentence = candidate.sentence
     findings = [
@@ -91,7 +91,7 @@ def read(
 
 
 def _hinted(
-    model: LanguageModel, checker: Checker, candidate: Candidate, known: list[Finding], job: Job
+    model: ChatModel, checker: Checker, candidate: Candidate, known: list[Finding], job: Job
 ) -> list[Finding]:
     """The checker goes first, as it weighs twenty claims while the chat model reads one."""
     sentence = candidate.sentence
@@ -144,7 +144,7 @@ def _endings(sentence: str, slot: Slot) -> list[Finding]:
 
 
 def _fill(
-    model: LanguageModel, checker: Checker | None, sentence: str, slot: Slot, job: Job
+    model: ChatModel, checker: Checker | None, sentence: str, slot: Slot, job: Job
 ) -> Finding | None:
     options = {a: sentences.stated(sentence, slot, a) for a in slot.attributes}
     if not (allowed := list(dict.fromkeys(value for some in options.values() for value in some))):
@@ -175,7 +175,7 @@ def _chances(checker: Checker, sentence: str, claims: list[str], job: Job) -> li
 
 
 def _name(
-    model: LanguageModel, sentence: str, at: int, allowed: list[str], with_kind: bool, job: Job
+    model: ChatModel, sentence: str, at: int, allowed: list[str], with_kind: bool, job: Job
 ) -> tuple[str, str] | None:
     """Which of the allowed values stands at that place, and what kind of thing it is."""
     completion = model.generate(
@@ -183,6 +183,7 @@ def _name(
         max_tokens=_REPLY_TOKENS,
         reply_start=_REPLY_START,
         grammar=_grammar(allowed, with_kind),
+        schema=_schema(allowed, with_kind),
         job=job,
     )
     if completion.stopped:
@@ -194,6 +195,19 @@ def _name(
         return None
     # Checked although the grammar promises it: nothing enters on a model's word alone.
     return (value, kind) if value in allowed else None
+
+
+def _schema(allowed: list[str], with_kind: bool) -> dict[str, Any]:
+    """The same form as `_grammar`, for a server."""
+    fields: dict[str, Any] = {"words": {"type": "string", "enum": allowed}}
+    if with_kind:
+        fields["kind"] = {"type": "string", "pattern": "^[a-zA-Z ]{2,24}$"}
+    return {
+        "type": "object",
+        "properties": fields,
+        "required": list(fields),
+        "additionalProperties": False,
+    }
 
 
 def _grammar(allowed: list[str], with_kind: bool) -> str:

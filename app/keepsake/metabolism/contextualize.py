@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from keepsake.chat import grounding
 from keepsake.errors import Cancelled
 from keepsake.metabolism.cycle import Cycle
-from keepsake.models import LanguageModel, Message
+from keepsake.models import ChatModel, Message
 from keepsake.recall import english
 from keepsake.records import Memory
 from keepsake.store import memories, runs, summaries, tending
@@ -75,7 +75,7 @@ def _is_worth_it(parts: Sequence[Memory]) -> bool:
 
 
 def _summarise(
-    model: LanguageModel, parts: Sequence[Memory], depth: int, cycle: Cycle
+    model: ChatModel, parts: Sequence[Memory], depth: int, cycle: Cycle
 ) -> tuple[str, float] | None:
     """The summary, and the share of its words that are not the source's."""
     extract = _extract(parts, depth * _EXTRACT_CHARACTERS)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from datetime import datetime
 
 from keepsake.jobs import Job
-from keepsake.models import Checker, LanguageModel
+from keepsake.models import ChatModel, Checker
 from keepsake.recall.search import Recall
 from keepsake.recall.timeframe import EPOCH
 from keepsake.store.database import Database
@@ -19,7 +19,7 @@ class Cycle:
     now: datetime
     job: Job
     # Each loads its model when that is first needed. None if there is none to be had.
-    model: Callable[[], LanguageModel | None]
+    model: Callable[[], ChatModel | None]
     checker: Callable[[], Checker | None]
 
     @property

@@ -2,18 +2,21 @@
 
 from keepsake.models.caption import Caption
 from keepsake.models.captioner import Captioner
+from keepsake.models.chat_model import ChatModel
 from keepsake.models.checker import Checker
 from keepsake.models.encoders import Embedder, Reranker
 from keepsake.models.language_model import LanguageModel
 from keepsake.models.listener import Listener
 from keepsake.models.manager import Models
 from keepsake.models.messages import Completion, Message
+from keepsake.models.reader import Reader, Reading
 from keepsake.models.scanner import Scanner
 from keepsake.models.whisper import Segment
 
 __all__ = [
     "Caption",
     "Captioner",
+    "ChatModel",
     "Checker",
     "Completion",
     "Embedder",
@@ -21,6 +24,8 @@ __all__ = [
     "Listener",
     "Message",
     "Models",
+    "Reader",
+    "Reading",
     "Reranker",
     "Scanner",
     "Segment",

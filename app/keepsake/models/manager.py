@@ -19,23 +19,26 @@ from keepsake.models.catalog import (
     DEFAULT_EMBEDDER,
     EMBEDDERS,
     LISTENER,
+    READER,
     RERANKER,
     Model,
 )
+from keepsake.models.chat_model import BuiltInModel, ChatModel
 from keepsake.models.checker import Checker
 from keepsake.models.crashes import Crashes
 from keepsake.models.encoders import Embedder, Reranker
 from keepsake.models.errors import Unavailable
 from keepsake.models.hardware import Hardware
-from keepsake.models.language_model import LanguageModel
 from keepsake.models.listener import Listener
 from keepsake.models.messages import Message
 from keepsake.models.names import chat_model, check_local, is_local
+from keepsake.models.reader import Reader
 from keepsake.models.scanner import Scanner
+from keepsake.models.server.servers import Servers
 from keepsake.models.shelf import Shelf
 from keepsake.models.slot import Slot
 from keepsake.paths import models_folder
-from keepsake.records import ModelInfo, Role, Stage
+from keepsake.records import ModelInfo, ModelServer, Role, Stage
 
 T = TypeVar("T")
 
@@ -49,16 +52,19 @@ class Models:
 
     def __init__(self, folder: Path | None = None, *, embedder: str = DEFAULT_EMBEDDER) -> None:
         self.folder = folder or models_folder()
-        self._in_use = {model.role: model for model in (RERANKER, CHECKER, CAPTIONER, LISTENER)}
+        fixed = (RERANKER, READER, CHECKER, CAPTIONER, LISTENER)
+        self._in_use = {model.role: model for model in fixed}
         self.use_embedder(embedder)
         self._shelf = Shelf(self.folder)
         self.crashes = Crashes(self.folder)
+        self.servers = Servers(self.folder)
         self._embedder = Slot[Embedder](wanted=lambda model: model.name == self.embedder_name)
         self._reranker = Slot[Reranker]()
-        self._chat = Slot[LanguageModel](
+        self._chat = Slot[BuiltInModel](
             wanted=lambda model: model.name == self._selected("chat").name,
-            unload=LanguageModel.close,
+            unload=BuiltInModel.close,
         )
+        self._reader = Slot[Reader]()
         self._checker = Slot[Checker]()
         self._scanner = Slot[Scanner]()
         self._captioner = Slot[Captioner]()
@@ -67,6 +73,7 @@ class Models:
             "chat": self._chat,
             "embedder": self._embedder,
             "reranker": self._reranker,
+            "reader": self._reader,
             "checker": self._checker,
             "ocr": self._scanner,
             "captions": self._captioner,
@@ -75,8 +82,10 @@ class Models:
 
     def all(self) -> list[ModelInfo]:
         """The models on offer, and the chosen one."""
-        selected = [self._selected("chat"), *self._in_use.values()]
-        return [
+        server = self.server()
+        chat = [] if server else [self._selected("chat")]
+        selected = [*chat, *self._in_use.values()]
+        local = [
             ModelInfo(
                 role=model.role,
                 name=model.name,
@@ -86,8 +95,12 @@ class Models:
                 selected=model in selected,
                 multilingual=model.multilingual,
             )
-            for model in dict.fromkeys([*CHAT_MODELS, *selected[:1], *EMBEDDERS, *selected])
+            for model in dict.fromkeys([*CHAT_MODELS, *chat, *EMBEDDERS, *selected])
         ]
+        if not server:
+            return local
+        title = f"{server.model} on {server.host}"
+        return [ModelInfo("chat", server.address, title, 0, ready=True, selected=True), *local]
 
     @property
     def embedder_name(self) -> str:
@@ -112,21 +125,36 @@ class Models:
             self._save(_PICKED, "")
             for model in CHAT_MODELS:
                 self.crashes.pardon(model.name)
+            self.servers.leave()
             return
         model = chat_model(name)
         if is_local(model):
             check_local(Path(model.name))
         self._save(_CHOSEN, model.name)
         self.crashes.pardon(model.name)
+        self.servers.leave()
+
+    def server(self) -> ModelServer | None:
+        """The person's own server, if it stands in for the built-in chat model."""
+        return self.servers.chosen()
 
     def chosen(self) -> str | None:
         return os.environ.get("KEEPSAKE_CHAT_MODEL") or self._saved(_CHOSEN)
 
     def ready(self, role: Role) -> bool:
         """Whether it can be loaded with no download or conversion."""
+        if role == "chat" and self.server():
+            return True
         return self._shelf.find(self._selected(role)) is not None
 
+    def has_built_in_chat(self) -> bool:
+        """Whether one is settled on and on disk. Unlike `ready`, it never starts llama.cpp."""
+        name = self.chosen() or self._saved(_PICKED)
+        return bool(name and self._shelf.find(chat_model(name)))
+
     def loaded(self, role: Role | Stage) -> bool:
+        if role == "chat" and self.server():
+            return True
         return self._slots[role].current() is not None
 
     def download(self, role: Role, job: Job | None = None) -> None:
@@ -137,6 +165,7 @@ class Models:
             "chat": self.chat,
             "embedder": self.embedder,
             "reranker": self.reranker,
+            "reader": self.reader,
             "checker": self.checker,
             "captions": self.captioner,
             "speech": self.listener,
@@ -144,6 +173,8 @@ class Models:
         loaders[role](job)
 
     def hardware(self) -> str:
+        if server := self.server():
+            return f"The chat model runs on {server.host}"
         return self._machine().describe()
 
     def embedder(self, job: Job | None = None) -> Embedder:
@@ -154,14 +185,30 @@ class Models:
         job = job or Job()
         return self._reranker.get(lambda: self._load("reranker", Reranker, job), job)
 
+    def reader(self, job: Job | None = None) -> Reader:
+        job = job or Job()
+        return self._reader.get(lambda: self._load("reader", Reader, job), job)
+
     def checker(self, job: Job | None = None) -> Checker:
         job = job or Job()
         return self._checker.get(lambda: self._load("checker", Checker, job), job)
 
-    def chat(self, job: Job | None = None) -> LanguageModel:
+    def chat(self, job: Job | None = None) -> ChatModel:
         """The chat model. After a new choice, the one returned before is closed."""
         job = job or Job()
-        return self._chat.get(lambda: self._load("chat", partial(_started, job=job), job), job)
+        return self.servers.chat_model(job) or self._built_in_chat(job)
+
+    def chat_for_upkeep(self, job: Job) -> ChatModel:
+        """Upkeep reads the whole vault, so a server gets that work only if the person said so."""
+        server = self.server()
+        if not server or server.upkeep:
+            return self.chat(job)
+        if not self.has_built_in_chat():
+            raise ModelError(
+                f"Upkeep is not sent to {server.host}, and the built-in chat model has not been "
+                "downloaded (see Settings, or `keepsake models download chat`)."
+            )
+        return self._built_in_chat(job)
 
     def scanner(self, job: Job | None = None) -> Scanner:
         """OCR. Its models come with the program, so it has no role and needs no download."""
@@ -188,7 +235,11 @@ class Models:
 
     def close(self) -> None:
         """Unload what is loaded, stopping a reply that is being written."""
+        self.servers.close()
         self.unload(*self._slots)
+
+    def _built_in_chat(self, job: Job) -> BuiltInModel:
+        return self._chat.get(lambda: self._load("chat", partial(_started, job=job), job), job)
 
     def _load(self, role: Role, build: Callable[[Model, Path], T], job: Job) -> T:
         model, path = self._install(role, job)
@@ -260,9 +311,9 @@ class Models:
             raise ModelError(f"The choice of chat model could not be saved: {error}") from error
 
 
-def _started(model: Model, path: Path, job: Job) -> LanguageModel:
+def _started(model: Model, path: Path, job: Job) -> BuiltInModel:
     """A GPU that is going to crash often does so at its first sum, so that is part of loading."""
-    started = LanguageModel(model, path, job)
+    started = BuiltInModel(model, path, job)
     try:
         if started.on_gpu:
             started.warm([Message("user", "Hello")], job)

@@ -39,6 +39,7 @@ from keepsake.records.memories import (
     TimeOrigin,
     Topic,
 )
+from keepsake.records.servers import ModelServer
 from keepsake.records.trust import (
     SHORTEST_PASSPHRASE,
     AuditSummary,
@@ -105,6 +106,7 @@ __all__ = [
     "Media",
     "Memory",
     "ModelInfo",
+    "ModelServer",
     "Occasion",
     "Problem",
     "Progress",

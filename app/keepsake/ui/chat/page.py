@@ -17,6 +17,7 @@ from keepsake.ui.chat.composer import Composer, Draft
 from keepsake.ui.chat.forgetting import ask_to_forget
 from keepsake.ui.chat.transcript import Transcript
 from keepsake.ui.erasing.eraser import Eraser
+from keepsake.ui.server_notice import ServerNotice
 from keepsake.ui.tasks import Lane
 from keepsake.ui.widgets.controls import Button, Glyph, Handler, Tile, shortcut
 from keepsake.ui.widgets.feedback import Action, Callout
@@ -62,7 +63,8 @@ class ChatPage(Screen):
         self._stack.addWidget(self.transcript)
         self._banner = _off_the_record_banner(self.end_off_the_record)
         self._banner.hide()
-        foot = centered(column(self.notice, self.error, self.composer), margins=(28, 0, 28, 22))
+        below = column(self.notice, self.error, self.composer, ServerNotice(workspace))
+        foot = centered(below, margins=(28, 0, 28, 22))
         self.setLayout(column(self._banner, self._stack, foot, gap=4, grow=self._stack))
         self.setFocusProxy(self.composer)
         self.transcript.rated.connect(self._rate)

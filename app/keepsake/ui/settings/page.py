@@ -7,6 +7,7 @@ from PySide6.QtCore import Qt, QUrl, Signal
 from PySide6.QtGui import QDesktopServices
 from PySide6.QtWidgets import QButtonGroup, QLayout, QWidget
 
+from keepsake.records import ModelServer
 from keepsake.ui import theme
 from keepsake.ui.identity import ask_who_you_are
 from keepsake.ui.indexer import Indexer
@@ -27,6 +28,10 @@ PRIVACY = (
     "telemetry. Keepsake uses the network only to download a model that it needs, and says so "
     "when it does. After that it works offline."
 )
+PRIVACY_WITH_SERVER = (
+    "{notice} Chat model, above, has the details. There is no account and no telemetry. Otherwise "
+    "Keepsake uses the network only to download a model that it needs, and says so when it does."
+)
 
 
 class SettingsPage(Screen):
@@ -34,7 +39,7 @@ class SettingsPage(Screen):
 
     def __init__(self, workspace: Workspace, indexer: Indexer, safekeeper: Safekeeper) -> None:
         super().__init__(workspace, "settingsPage")
-        self._read = self.latest_read()
+        self._read, self._read_server = self.latest_read(), self.latest_read()
         self.chat_model = ChatModel(workspace)
         self.embedder = Embedder(workspace, indexer)
         self.senses = Senses(workspace)
@@ -42,7 +47,7 @@ class SettingsPage(Screen):
         self.lock = LockSettings(workspace)
         self.names = Label(wrap=True)
         edit = Button("Change", partial(ask_who_you_are, workspace, self), name="editNames")
-        privacy = Label(PRIVACY, wrap=True)
+        self.privacy = privacy = Label(wrap=True)
         body = column(
             Label("Settings", "title"),
             section("Appearance", self._appearance()),
@@ -73,6 +78,15 @@ class SettingsPage(Screen):
         advice = "Add your names, so that Keepsake knows which mail and messages are yours."
         self._read.run(
             self.vault.me.names, lambda names: self.names.setText(", ".join(names) or advice)
+        )
+        # With a setting that cannot be read, nothing is sent, and Chat model says why.
+        self._read_server.run(
+            self.vault.models.server, self._show_privacy, lambda _: self._show_privacy(None)
+        )
+
+    def _show_privacy(self, server: ModelServer | None) -> None:
+        self.privacy.setText(
+            PRIVACY_WITH_SERVER.format(notice=server.notice) if server else PRIVACY
         )
 
     def _safekeeping(self, keeper: Safekeeper) -> list[QWidget]:
