@@ -88,8 +88,8 @@ def test_ask_prints_the_answer_with_its_citations(run, rows, models):
         r"In Bergen\.\n\[1\] \w+ .*\n +The kayak", run("ask", "Where's the kayak?").stdout
     )
     (answer,) = rows("ask", "Where is the kayak?", "--short")
-    fields = "question answer abstained citations facts to_forget prompt_tokens first_token_ms ms"
-    assert list(answer) == fields.split()
+    fields = "question answer abstained citations facts to_forget general nearest why"
+    assert list(answer) == [*fields.split(), "prompt_tokens", "first_token_ms", "ms"]
     assert answer["citations"][0]["text"] == "The kayak is in Bergen."
 
 
@@ -116,7 +116,7 @@ def test_names_are_asked_for_and_recorded(run, rows, jsonl):
 
 def test_models_are_listed_and_a_missing_file_is_refused(run, rows, tmp_path):
     in_use = {model["role"] for model in rows("models") if model["selected"]}
-    assert in_use == {"chat", "embedder", "reranker", "checker", "captions", "speech"}
+    assert in_use == {"chat", "embedder", "reranker", "reader", "checker", "captions", "speech"}
     assert "gone.gguf" in run("models", "use", tmp_path / "gone.gguf", status=1).stderr
 
 

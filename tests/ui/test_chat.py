@@ -193,3 +193,5 @@ def test_chats_with_the_real_model(launch, real_vault):
     (view,) = ui.shell.chat.transcript.views
     assert "shed" in view.reply.toPlainText()
     assert "garden shed" in ui.visible(QPushButton, "citation")[0].toolTip()
+    view.why.click()
+    assert {"First word", "In all"} <= set(ui.texts(view.card))

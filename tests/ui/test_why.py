@@ -95,14 +95,15 @@ def test_why_is_worked_by_keyboard_and_unfolds(ui, reply, hits):
     assert marked(ui) == "2,150 pounds"
 
 
-def test_in_a_small_window_the_card_comes_into_view_unsqueezed(ui, reply, hits):
+def test_the_card_comes_into_view_and_is_not_squeezed_in_a_small_window(ui, reply, hits):
+    view = reply(replace(cited(*hits), citations=hits))
+    ui.click("why")
+    ui.click("why")
     ui.window.resize(ui.window.minimumSize())
-    answer = cited(*hits)
-    timings = tuple((f"step {number}", 120.0) for number in range(6))
-    view = reply(replace(answer, why=replace(answer.why, timings=timings)))
+    ui.settle()
     ui.click("why")
     ui.until(lambda: view.card.visibleRegion().boundingRect() == view.card.rect())
-    assert all(one.height() == one.sizeHint().height() for one in view.card.rows)
+    assert view.card.height() == view.card.heightForWidth(view.card.width())
 
 
 def test_an_open_card_stays_open_and_lets_go_of_what_is_erased(ui, life, reply, hits):

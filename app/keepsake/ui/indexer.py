@@ -1,6 +1,7 @@
 """Search by meaning catching up, and models warming up."""
 
 from collections.abc import Callable
+from concurrent.futures import Future
 from functools import partial
 
 from PySide6.QtCore import QTimer, Signal
@@ -27,6 +28,7 @@ class Indexer(Chore):
         self._enricher = enricher
         self._progress: Progress | None = None
         self._has_right_of_way = False
+        self._warming: Future[None] | None = None
         # Topics may be left to sort though no vector is missing. Touched only in its own lane.
         self._unfinished = False
         self._quiet = QTimer(self, singleShot=True, interval=QUIET_MS)
@@ -37,7 +39,7 @@ class Indexer(Chore):
         self._workspace.tasks.run(Lane.BACKGROUND, self, self._look_for_topics)
         self._preload(partial(self._load, "embedder"))
         # Ahead of indexing, which can take hours.
-        self._preload(self._warm)
+        self._warming = self._preload(self._warm)
         self._catch_up()
 
     def warm_if_cold(self) -> None:
@@ -49,10 +51,12 @@ class Indexer(Chore):
         def go_ahead_of_indexing(is_due: bool) -> None:
             if is_due:
                 self._interrupt()
-                self._preload(self._warm)
+                self._warming = self._preload(self._warm)
                 self._catch_up()
 
-        self._workspace.tasks.run(Lane.READ, self, is_cold, go_ahead_of_indexing, lambda _: None)
+        if self._warming and self._warming.done():
+            tasks = self._workspace.tasks
+            tasks.run(Lane.READ, self, is_cold, go_ahead_of_indexing, lambda _: None)
 
     def use_embedder(self, name: str, failed: Failed | None = None) -> None:
         def start_over(_: None) -> None:
@@ -62,11 +66,11 @@ class Indexer(Chore):
 
         self._workspace.write(partial(self._vault.embedders.choose, name), start_over, failed)
 
-    def _preload(self, load: Callable[[Job], None]) -> None:
+    def _preload(self, load: Callable[[Job], None]) -> Future[None]:
         tasks = self._workspace.tasks
         job = tasks.job(self, lambda _: None, self._workspace.toast.say)
         # Whatever needs the model will meet the same error, and show it where it matters.
-        tasks.run(Lane.BACKGROUND, self, partial(load, job), failed=lambda _: None, job=job)
+        return tasks.run(Lane.BACKGROUND, self, partial(load, job), failed=lambda _: None, job=job)
 
     def _load(self, role: Role, job: Job) -> None:
         if self._vault.models.ready(role):

@@ -4,7 +4,7 @@ from itertools import pairwise
 
 from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPaintEvent
-from PySide6.QtWidgets import QFrame, QLayout, QWidget
+from PySide6.QtWidgets import QFrame, QGridLayout, QLayout, QWidget
 
 from keepsake import explaining
 from keepsake.records import ALLOWANCES, Allowance, Answer, Considered
@@ -12,11 +12,13 @@ from keepsake.ui import citations, wording
 from keepsake.ui.chat.evidence import MemoryRow
 from keepsake.ui.theme import colors
 from keepsake.ui.widgets.controls import Button
-from keepsake.ui.widgets.layouts import STRETCH, Flow, Part, column, frame, row
-from keepsake.ui.widgets.text import Label
+from keepsake.ui.widgets.layouts import STRETCH, Part, column, frame, row
+from keepsake.ui.widgets.text import ElidedLabel, Label
 
 # Every memory that was read is listed at once, and at least this many in all.
 ROWS_AT_FIRST = 5
+_FIGURES_A_LINE = 4
+_BUDGET_WIDTH = 152
 # A row's own margin, so that the text around the rows lines up with theirs.
 _INDENT = (10, 0, 10, 0)
 
@@ -42,8 +44,7 @@ class WhyCard(QFrame):
             titles = _indented(heading, STRETCH, Label("Budget", "section"))
             parts += [_rule(), column(titles, 4, *self.rows, more, gap=0)]
         if figures := explaining.figures(answer):
-            # In a widget of its own: a nested layout would miss the height that it first takes.
-            parts += [_rule(), frame(_indented(Flow(*(_figure(*pair) for pair in figures))))]
+            parts += [_rule(), _indented(_grid(figures))]
         if writer := explaining.writer(answer):
             parts.append(_indented(Label(writer, "small", wrap=True)))
         self.setLayout(column(*parts, gap=10, margins=(8, 14, 8, 14)))
@@ -90,19 +91,25 @@ def _row(rank: int, one: Considered, answer: Answer, opener: citations.Opener) -
     number.setFixedWidth(16)
     amounts = [Label(text, "small") for text in (budget, cost) if text]
     for label in amounts:
+        label.setMinimumWidth(_BUDGET_WIDTH)
         label.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
     badge = [column(STRETCH, Label("Cited", "badge"), STRETCH, gap=0)] if is_cited else []
-    after = [*badge, column(*amounts, gap=1), _Meter(one.allowance)]
+    after: list[Part] = [*badge, column(*amounts, gap=1), _Meter(one.allowance)]
     result = MemoryRow(one.hit, opener, "considered", [number], after)
     told = wording.joined(f"Budget: {budget}", cost, "cited" if is_cited else "not cited")
     result.setAccessibleName(f"Rank {rank}: {result.accessibleName()}. {told}")
     return result
 
 
-def _figure(label: str, value: str) -> QWidget:
-    return frame(
-        column(Label(label, "small"), Label(value, "strong"), gap=1, margins=(0, 0, 16, 0))
-    )
+def _grid(figures: list[tuple[str, str]]) -> QLayout:
+    grid = QGridLayout()
+    grid.setSpacing(8)
+    for place, (label, value) in enumerate(figures):
+        cell = column(ElidedLabel(label, "small"), ElidedLabel(value, "strong"), gap=1)
+        grid.addLayout(cell, *divmod(place, _FIGURES_A_LINE))
+    for place in range(_FIGURES_A_LINE):
+        grid.setColumnStretch(place, 1)
+    return grid
 
 
 def _indented(*parts: Part) -> QLayout:
