@@ -134,5 +134,5 @@ class Exchange:
             return ModelError(f"{self.host} cannot be reached within {_CONNECT_SECONDS} seconds.")
         cause = self.quoted(error) or type(error).__name__
         if isinstance(error, httpx.ConnectError):
-            return ModelError(f"{self.host} cannot be reached ({cause}). Is the server running?")
+            return ModelError(f"{self.host} cannot be reached ({cause}).")
         return ModelError(f"The connection to {self.host} failed ({cause}).")

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QCheckBox, QMenu, QWidget
 
 from keepsake.errors import KeepsakeError
 from keepsake.jobs import Job
-from keepsake.records import ModelServer
+from keepsake.records import ModelServer, Progress
 from keepsake.ui.lock.passphrases import SecretField
 from keepsake.ui.tasks import Lane
 from keepsake.ui.widgets.controls import Button, Field, add_entry
@@ -142,6 +142,10 @@ class ServerDialog(Dialog):
         return server
 
     def _ask(self, work: Callable[[Job], T], done: Callable[[T], object]) -> None:
+        def report(progress: Progress) -> None:
+            if not job.cancelled:
+                self._progress.report(progress)
+
         def finish(callback: Callable[[], object]) -> None:
             if not job.cancelled:
                 self._stop()
@@ -150,9 +154,7 @@ class ServerDialog(Dialog):
         self._stop()
         self.error.hide()
         tasks = self._workspace.tasks
-        self._job = job = tasks.job(
-            self, lambda step: job.cancelled or self._progress.report(step), self.error.say
-        )
+        self._job = job = tasks.job(self, report, self.error.say)
         tasks.run(
             Lane.KEY,
             self,
