@@ -27,16 +27,26 @@ _WEEKDAY_NUMBERS = {name[:3].lower(): number for number, name in enumerate(WEEKD
 _SEASON_STARTS = {"spring": 3, "summer": 6, "autumn": 9, "fall": 9, "winter": 12}
 _HOLIDAYS: dict[str, Callable[[int], date]] = {
     "christmas eve": lambda year: date(year, 12, 24),
+    "christmas day": lambda year: date(year, 12, 25),
     "christmas": lambda year: date(year, 12, 25),
+    "boxing day": lambda year: date(year, 12, 26),
     "new year's eve": lambda year: date(year, 12, 31),
     "new year's day": lambda year: date(year, 1, 1),
     "valentine's day": lambda year: date(year, 2, 14),
     "halloween": lambda year: date(year, 10, 31),
     "easter": easter,
 }
-_NUMBERS = "one two three four five six seven eight nine ten eleven twelve"
-_AMOUNTS = {word: number for number, word in enumerate(_NUMBERS.split(), 1)}
-_AMOUNTS |= {"a couple of": 2, "a couple": 2, "a few": 3, "few": 3, "several": 4, "a": 1}
+_NUMBERS = [
+    *("one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten", "eleven"),
+    *("twelve", "thirteen", "fourteen", "fifteen", "sixteen", "seventeen", "eighteen", "nineteen"),
+]
+_TENS = ["twenty", "thirty", "forty", "fifty", "sixty", "seventy", "eighty", "ninety"]
+_VAGUE_AMOUNTS = {"a couple of": 2, "a couple": 2, "couple of": 2, "a few": 3, "few": 3}
+_VAGUE_AMOUNTS |= {"several": 4}
+_AMOUNTS = {word: number for number, word in enumerate(_NUMBERS, 1)}
+_AMOUNTS |= {word: 10 * number for number, word in enumerate(_TENS, 2)} | _VAGUE_AMOUNTS | {"a": 1}
+# As so many of a unit that has a grain.
+_LONG_UNITS = {"fortnight": (2, "week"), "decade": (10, "year"), "night": (1, "day")}
 _NEAR_DAYS = {
     "the day before yesterday": -2,
     "the day after tomorrow": 2,
@@ -54,8 +64,12 @@ _FULL_WEEKDAY = "|".join(WEEKDAY_NAMES).lower()
 _DAY = r"(?P<day>[0-3]?\d)(?:st|nd|rd|th)?"
 _YEAR = r"(?P<year>(?:19|20)\d\d)"
 _WHICH = "(?P<which>this past|this coming|last|next|this)"
-_AMOUNT = rf"(?P<amount>\d{{1,3}}|{'|'.join(_AMOUNTS)})"
-_UNIT = "(?P<unit>day|weekend|week|month|year)s?"
+_AMOUNT = (
+    rf"(?P<amount>(?<!\d[.,])\d{{1,3}}|(?:{'|'.join(_TENS)})[ -](?:{'|'.join(_NUMBERS[:9])})"
+    rf"|{'|'.join(_AMOUNTS)})"
+)
+_UNIT = f"(?P<unit>day|weekend|week|month|year|{'|'.join(_LONG_UNITS)})s?"
+_ROUGHLY = "(?P<roughly>(?:about|around|roughly|almost|nearly|over) )?"
 # A length of time, as in "three weeks".
 LENGTH = f"{_AMOUNT} {_UNIT}"
 _PREPOSITION = "in|during|since|until|before|after|from|between"
@@ -63,6 +77,9 @@ _PREPOSITION = "in|during|since|until|before|after|from|between"
 _YEARLY = f"(?P<name>{_MONTH}|{'|'.join([*_SEASON_STARTS, *_HOLIDAYS])})"
 _PART = "(?:(?P<part>early|mid|late|(?:beginning|start|middle|end) of)[ -])?"
 _MONTH_WORDS = {"sept", *_MONTH_NUMBERS, *map(str.lower, MONTH_NAMES)}
+_HOLIDAY_WORDS = {"christmas", "boxing", "year", "valentine", "halloween", "easter"}
+_WEEKDAY_WORDS = set(_FULL_WEEKDAY.split("|"))
+_NTH_WORDS = {f"{n}{ending}" for n in range(1, 32) for ending in ("st", "nd", "rd", "th")}
 _UNIT_WORDS = {"week", "weekend", "month", "year"}
 _YEAR_WORDS = set(map(str, range(1900, 2100)))
 _NEXT_WORD = re.compile(r" [a-z]")
@@ -77,8 +94,10 @@ class Period:
     relative: bool = True
     # No year was said or implied: "in August".
     yearless: bool = False
-    # It is the first day or the last, and only the tense tells which: "on Friday".
-    either_way: bool = False
+    # The last and the next, where only the tense tells which is meant: "on Friday".
+    either: "tuple[Period, Period] | None" = None
+    # "A few days ago" is not the very day.
+    rough: bool = False
     # Where the expression stands in the text.
     start: int = 0
     end: int = 0
@@ -168,13 +187,27 @@ def _around(day: date, unit: str) -> Period:
 
 
 def _step(unit: str, count: int) -> relativedelta:
+    size, unit = _LONG_UNITS.get(unit, (1, unit))
+    count *= size
     days = {"day": 1, "weekend": 7, "week": 7}.get(unit, 0)
     months = {"month": 1, "year": 12}.get(unit, 0)
     return relativedelta(days=days * count, months=months * count)
 
 
 def _amount(match: re.Match[str]) -> int:
-    return _AMOUNTS.get(match["amount"]) or int(match["amount"])
+    said = match["amount"]
+    if said.isdigit():
+        return int(said)
+    return _AMOUNTS.get(said) or sum(_AMOUNTS[word] for word in re.split("[ -]", said))
+
+
+def _either(last: Period, coming: Period) -> Period:
+    return Period(last.first, coming.last, "stretch", either=(last, coming))
+
+
+def _days_ahead(match: re.Match[str], today: date) -> int:
+    """To that weekday of the same week, which may be behind."""
+    return _WEEKDAY_NUMBERS[match["weekday"][:3]] - today.weekday()
 
 
 def _direction(which: str) -> int:
@@ -205,6 +238,17 @@ def _iso_day(match: re.Match[str], today: date) -> Period:
     return Period(day, day, "day", relative=False)
 
 
+@_rule(_YEAR_WORDS, rf"(?<![./])(?P<one>\d\d?)(?P<mark>[./])(?P<other>\d\d?)(?P=mark){_YEAR}")
+def _day_in_figures(match: re.Match[str], today: date) -> Period:
+    """With dots the day comes first. With slashes it depends on the country, so it must show."""
+    day, month = int(match["one"]), int(match["other"])
+    if match["mark"] == "/":
+        month, day = sorted((day, month))
+        if month != day <= 12:
+            raise ValueError(match[0])
+    return replace(_around(date(int(match["year"]), month, day), "day"), relative=False)
+
+
 @_rule(
     _MONTH_WORDS,
     rf"{_MONTH}\.? {_DAY}(?:, ?| ){_YEAR}",
@@ -227,11 +271,12 @@ def _day_or_week_of_month(match: re.Match[str], today: date) -> Period:
 
 
 @_rule(
-    {*_MONTH_WORDS, *_SEASON_STARTS, "christmas", "year", "valentine", "halloween", "easter"},
+    {*_MONTH_WORDS, *_SEASON_STARTS, *_HOLIDAY_WORDS},
     rf"{_PART}{_YEARLY},? (?:of )?(?:{_YEAR}|(?P<which_year>last|this|next) year)",
     rf"{_WHICH} {_YEARLY}",
     rf"(?:{_PREPOSITION}|over|at) (?:the )?{_PART}{_YEARLY}",
 )
+@_rule(_HOLIDAY_WORDS, rf"on (?P<name>{'|'.join(_HOLIDAYS)})(?!,? (?:of )?(?:\d|\w+ year))")
 def _yearly(match: re.Match[str], today: date) -> Period:
     name, part = match["name"], match.groupdict().get("part")
 
@@ -256,9 +301,45 @@ def _near_day(match: re.Match[str], today: date) -> Period:
     return _around(today + timedelta(_NEAR_DAYS[match[0]]), "day")
 
 
-@_rule({"ago", "back"}, rf"{_AMOUNT} {_UNIT} (?:ago|back)")
-def _ago(match: re.Match[str], today: date) -> Period:
-    return _around(today - _step(match["unit"], _amount(match)), match["unit"])
+@_rule({"half"}, rf"(?:half a year|{_AMOUNT} (?:years? and a half|and a half years)) ago")
+def _half_years_ago(match: re.Match[str], today: date) -> Period:
+    months = 6 + (12 * _amount(match) if match["amount"] else 0)
+    return replace(_around(today - _step("month", months), "month"), rough=True)
+
+
+@_rule({"ago", "back"}, rf"{_ROUGHLY}{LENGTH} (?:ago|back)")
+@_rule({"now"}, rf"{_ROUGHLY}{LENGTH} from (?P<ahead>now)")
+@_rule({"time"}, rf"(?P<ahead>in) {_ROUGHLY}{LENGTH}(?:'s?)? time")
+def _ago_or_ahead(match: re.Match[str], today: date) -> Period:
+    unit, count = match["unit"], _amount(match)
+    day = today + _step(unit, count if "ahead" in match.groupdict() else -count)
+    rough = bool(match["roughly"]) or match["amount"] in _VAGUE_AMOUNTS or unit == "decade"
+    return replace(_around(day, _LONG_UNITS.get(unit, (1, unit))[1]), rough=rough)
+
+
+@_rule({"ago"}, rf"{_AMOUNT} (?P<weekday>{_FULL_WEEKDAY})s ago")
+def _weekdays_ago(match: re.Match[str], today: date) -> Period:
+    back = -_days_ahead(match, today) % 7 or 7
+    return _around(today - timedelta(back, weeks=_amount(match) - 1), "day")
+
+
+@_rule(
+    {"last", "next"},
+    r"the (?P<unit>weekend|week|month|year) (?:before (?P<back>last)|after next)"
+    rf"(?! (?:week|month|year|night|{_FULL_WEEKDAY}))",
+)
+def _unit_but_one(match: re.Match[str], today: date) -> Period:
+    return _around(today + _step(match["unit"], -2 if match["back"] else 2), match["unit"])
+
+
+@_rule(
+    _WEEKDAY_WORDS,
+    rf"(?:on )?(?P<weekday>{_FULL_WEEKDAY}) (?:of )?{_WHICH} week",
+    rf"{_WHICH} week,? on (?P<weekday>{_FULL_WEEKDAY})",
+)
+def _weekday_of_week(match: re.Match[str], today: date) -> Period:
+    ahead = timedelta(_days_ahead(match, today), weeks=_direction(match["which"]))
+    return _around(today + ahead, "day")
 
 
 @_rule({"last", "past"}, rf"(?:the )?(?:last|past) {_AMOUNT} {_UNIT}", rf"the past {_UNIT}")
@@ -273,18 +354,39 @@ def _adjacent_unit(match: re.Match[str], today: date) -> Period:
 
 
 @_rule(
-    {*_FULL_WEEKDAY.split("|"), "mon", "tue", "tues", "wed", "thur", "thurs", "fri"},
+    {*_WEEKDAY_WORDS, "mon", "tue", "tues", "wed", "thur", "thurs", "fri"},
     rf"(?<!the )(?<!my ){_WHICH} (?P<weekday>{_FULL_WEEKDAY}|mon|tues?|wed|thurs?|fri)",
     rf"(?P<which>on) (?P<weekday>{_FULL_WEEKDAY})(?!,? (?:the )?\d)",
 )
 def _weekday(match: re.Match[str], today: date) -> Period:
-    ahead = _WEEKDAY_NUMBERS[match["weekday"][:3]] - today.weekday()
+    ahead = _days_ahead(match, today)
     if match["which"] == "on":
-        # Only the tense tells last Friday from next, so it stands for both.
-        last = today + timedelta(ahead % 7)
-        return Period(last - timedelta(7), last, "stretch", either_way=True)
+        coming = today + timedelta(ahead % 7)
+        return _either(_around(coming - timedelta(7), "day"), _around(coming, "day"))
     offsets = {-1: -(-ahead % 7 or 7), 0: ahead, 1: ahead % 7 or 7}
     return _around(today + timedelta(offsets[_direction(match["which"])]), "day")
+
+
+@_rule({"weekend"}, r"(?:over|at) the weekend(?! of)")
+def _the_weekend(match: re.Match[str], today: date) -> Period:
+    coming = _around(today, "weekend")
+    return _either(
+        coming if today.weekday() == 6 else _around(today - timedelta(7), "weekend"), coming
+    )
+
+
+@_rule(
+    _NTH_WORDS,
+    # Not "on the 3rd floor".
+    rf"on (?:(?:{_FULL_WEEKDAY}),? )?the (?P<day>[0-3]?\d)(?:st|nd|rd|th)"
+    r"(?=$|[^\w -]| (?:i|we|and|but|so|at|in|to|for|with|after|before|when|because)\b)",
+)
+def _day_of_some_month(match: re.Match[str], today: date) -> Period:
+    day = int(match["day"])
+    near = [today + relativedelta(months=months, day=day) for months in range(-2, 3)]
+    last = max(one for one in near if one.day == day and one <= today)
+    coming = min(one for one in near if one.day == day and one >= today)
+    return _either(_around(last, "day"), _around(coming, "day"))
 
 
 @_rule(_YEAR_WORDS, rf"(?:{_PREPOSITION}|of) {_YEAR}(?![-/]\d)")

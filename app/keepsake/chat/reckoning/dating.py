@@ -1,6 +1,8 @@
 """The times that a sentence gives, read with its tense against the day it was written."""
 
 import re
+from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import date, timedelta
 from typing import Literal
@@ -9,26 +11,37 @@ from dateutil.relativedelta import relativedelta
 
 from keepsake.chat.reckoning import vocabulary
 from keepsake.chat.reckoning.events import Tense
+from keepsake.days import WEEKDAY_NAMES
 from keepsake.recall import english, periods
 from keepsake.recall.periods import Period
 from keepsake.records import Memory
 
-# "said": by an expression of time. "begun": by how long it has lasted. "fresh": it is told as
-# news, so it was on the memory's day or shortly before. "own": the memory is of the event itself.
-Basis = Literal["said", "begun", "fresh", "own"]
+# "said": by an expression of time. "begun": by how long it has lasted. "own": the memory is of
+# the event itself. "told": it had happened by the memory's day, and is told as news.
+Basis = Literal["said", "begun", "own", "told"]
 
 _AHEAD = re.compile(
-    r"\b(?:will|won't|gonna|going to|(?:'m|'re|am|are|is) (?:going|off|planning|thinking|hoping)"
-    r"|plan(?:s|ning)? (?:to|on|for)|hop(?:e|ing) to|want to|wanna|about to|can'?t wait|upcoming"
-    r"|coming up|looking forward|let'?s|shall|scheduled|due|expires?|deadline|booked for|soon"
-    r"|see you|should|need to|have to|would love|i'd love)\b|'ll\b"
+    r"\b(?:will|won't|gonna|going to|(?:i'?m|we're|am|are|is) (?:going|off|planning|thinking|hoping)"
+    r"|plan(?:s|ning)? (?:to|on|for|a)|hop(?:e|ing) to|want to|wanna|about to|can'?t wait|upcoming"
+    r"|coming up|looking forward|let'?s|shall|scheduled|due|expires?|deadline|booked|soon"
+    r"|see you|should|need to|have to|would love|i'd love|one day|someday)\b|'ll\b"
 )
-_LASTED = re.compile(
-    rf"\b(?:for (?:about |around |almost |nearly |over |the (?:last|past) )?{periods.LENGTH}"
-    rf"|{periods.LENGTH.replace('?P<', '?P<bare_')} (?:now|already))\b"
-)
+_FEELINGS = {"excited", "stoked", "thrilled", "pumped", "psyched", "worried", "interested", "tired"}
+_ROUGHLY = "(?:about |around |almost |nearly |over |the (?:last|past) )?"
 _STILL_SO = re.compile(r"'ve\b|\b(?:have|has|ive|been|now|already)\b")
-_NEWS = re.compile(r"\b(?:just|recently|the other day|finally)\b")
+# What is a time only in a statement of the right tense, and how it would be said in full.
+_LASTED = [
+    re.compile(rf"\bfor {_ROUGHLY}(?P<time>{periods.LENGTH})\b"),
+    re.compile(rf"\b(?P<time>{periods.LENGTH}) (?:now|already)\b"),
+]
+_IN_A_WHILE = re.compile(rf"\bin {_ROUGHLY}(?P<time>{periods.LENGTH})\b")
+_BARE_WEEKDAY = re.compile(
+    rf"(?<!every )(?<!each )(?<!black )(?<!good )(?<!\ba )\b(?P<time>{'|'.join(WEEKDAY_NAMES)})\b"
+    r"(?!,? (?:the )?\d|,? \w+ \d)",
+    re.IGNORECASE,
+)
+_JUST = re.compile(r"\bjust (?:\w+ly )?(\w+)")
+_LATELY = re.compile(r"\b(?:recently|the other day|finally|since we (?:last )?\w+|guess what)\b")
 # A date without a year, this far on the wrong side of the sentence's tense, is another year's.
 _SLACK = timedelta(60)
 
@@ -42,6 +55,10 @@ class Dating:
 def day_of(memory: Memory) -> date | None:
     """A file's modification time says nothing of when anything happened."""
     return memory.time.date() if memory.time and memory.time_origin != "file" else None
+
+
+def on(day: date, basis: Basis) -> Dating:
+    return Dating(Period(day, day, "day", rough=basis == "told"), basis)
 
 
 def plain(sentence: str) -> str:
@@ -59,44 +76,62 @@ def tense_of(sentence: str) -> Tense:
     return "future" if ahead else "present"
 
 
-_FEELINGS = {"excited", "stoked", "thrilled", "pumped", "psyched", "worried", "interested", "tired"}
-
-
 def said_in(sentence: str, written: date | None) -> list[Dating]:
     """Each with its place in the sentence. Without a day of writing, only full dates count."""
     found = periods.find(sentence, written or periods.UNKNOWN_DAY)
     if written is None:
         return [Dating(period, "said") for period in found if not period.relative]
-    tense = tense_of(sentence)
-    lasted = _lasted(sentence, written)
-    said = [_by_tense(period, tense, written) for period in found]
-    return [Dating(period, "said") for period in said if period.grain != "stretch"] + lasted
+    text, tense = plain(sentence), tense_of(sentence)
+    if not found and tense != "present":
+        found += _in_full(_BARE_WEEKDAY, "on {}", text, written)
+    if not found and tense == "future":
+        found += _in_full(_IN_A_WHILE, "{} from now", text, written)
+    dates = []
+    for period in found:
+        with suppress(ValueError, OverflowError):  # At the calendar's very ends.
+            if (meant := _by_tense(period, tense, written)).grain != "stretch":
+                dates.append(Dating(meant, "said"))
+    # "I've had them for three years" dates a start, which "we stayed for a week" does not.
+    if tense != "future" and _STILL_SO.search(text):
+        starts = (one for lasted in _LASTED for one in _in_full(lasted, "{} ago", text, written))
+        dates += [Dating(start, "begun") for start in starts][:1]
+    return dates
 
 
-def is_news(sentence: str) -> bool:
-    return bool(_NEWS.search(plain(sentence))) and tense_of(sentence) == "past"
+def as_news(sentence: str, written: date) -> Dating | None:
+    text = plain(sentence)
+    if any(map(vocabulary.is_past, _JUST.findall(text))):
+        return on(written, "own")
+    return on(written, "told") if _LATELY.search(text) and tense_of(text) == "past" else None
+
+
+def come_round(period: Period, today: date, is_past: bool) -> Period:
+    """The last or the next time of something yearly."""
+    years = today.year - period.first.year
+    this_year = _shifted(period, relativedelta(years=years))
+    if this_year.first > today if is_past else this_year.last < today:
+        return _shifted(period, relativedelta(years=years + (-1 if is_past else 1)))
+    return this_year
+
+
+def _in_full(pattern: re.Pattern[str], wording: str, text: str, written: date) -> Iterator[Period]:
+    for match in pattern.finditer(text):
+        for period in periods.find(wording.format(match["time"]), written):
+            yield replace(period, start=match.start(), end=match.end())
 
 
 def _by_tense(period: Period, tense: Tense, written: date) -> Period:
-    if period.either_way:
-        day = period.first if tense == "past" else period.last
-        return replace(period, first=day, last=day, grain="day")
-    too_late = tense == "past" and period.first > written + _SLACK
-    too_early = tense == "future" and period.last < written - _SLACK
+    if period.either:
+        return replace(period.either[tense != "past"], start=period.start, end=period.end)
+    too_late = tense == "past" and period.first - written > _SLACK
+    too_early = tense == "future" and written - period.last > _SLACK
     if period.yearless and (too_late or too_early):
-        year = relativedelta(years=-1 if too_late else 1)
-        return replace(period, first=period.first + year, last=period.last + year)
+        return _shifted(period, relativedelta(years=-1 if too_late else 1))
+    # On a Monday, "we went this weekend" is the one just gone.
+    if tense == "past" and period.grain == "weekend" and 1 < (period.first - written).days < 6:
+        return _shifted(period, relativedelta(weeks=-1))
     return period
 
 
-def _lasted(sentence: str, written: date) -> list[Dating]:
-    """ "I've had them for three years" dates a start, which "we stayed for a week" does not."""
-    text = plain(sentence)
-    match = _LASTED.search(text)
-    if not match or not _STILL_SO.search(text):
-        return []
-    amount, unit = match["amount"] or match["bare_amount"], match["unit"] or match["bare_unit"]
-    return [
-        Dating(replace(period, start=match.start(), end=match.end()), "begun")
-        for period in periods.find(f"{amount} {unit} ago", written)
-    ]
+def _shifted(period: Period, by: relativedelta) -> Period:
+    return replace(period, first=period.first + by, last=period.last + by)

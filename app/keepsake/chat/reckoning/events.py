@@ -12,23 +12,44 @@ from keepsake.recall.periods import Period
 from keepsake.records import ME
 
 Tense = Literal["past", "present", "future"]
+Order = Literal["first", "last", "next"]
 
-_NAME = re.compile(r"[^\W\d_a-z][^\W_]+(?: [A-Z][^\W_]+)?")
+_NAME = r"[^\W\d_a-z][^\W_]+"
+_DOER = re.compile(
+    rf"(?:^|\b(?:did|does|has|is|was|will|time|that) )(?P<name>{_NAME}(?: {_NAME})?)"
+)
+_OWNED = re.compile(r"(?:^(?:my|our)|^'s) (?P<thing>[^\W_]+)", re.IGNORECASE)
 _SIDE = re.compile(r"\b(before|until|after|since|as of) (?:the )?$")
+_ORDER = re.compile(
+    r"\b(?:(?P<first>first|earliest)|(?P<next>next)|last|latest|most recent(?:ly)?)\b(?: time\b)?",
+    re.IGNORECASE,
+)
+_YEARLY = re.compile(r"(?<!\d.. )\b(?:birthday|anniversary|born)$", re.IGNORECASE)
 
 
 @dataclass(frozen=True, slots=True)
 class Event:
-    # As it was asked: "Ana move to Porto".
+    # As it was asked, and with what the question leaves understood: "Ana move to Porto".
+    label: str
     text: str
     # What tells it from other events: all but who did it, and when.
-    words: str
     terms: frozenset[str]
+    # A memory that lacks one of these is about something else: names, and "my sister".
+    required: frozenset[str]
     # A name, `ME`, or None if it is nobody's doing.
     doer: str | None
     # None if the question leaves it open.
     tense: Tense | None
+    order: Order | None
     within: Period | None
+
+    @property
+    def telling_terms(self) -> frozenset[str]:
+        return frozenset(term for term in self.terms if not vocabulary.is_vague(term))
+
+    @property
+    def is_yearly(self) -> bool:
+        return bool(_YEARLY.search(self.text))
 
     def share_in(self, held: Set[str]) -> float:
         """How much of it these terms cover, from 0 to 1."""
@@ -40,30 +61,31 @@ class Event:
         if within is None:
             return True
         if within.yearless:
-            months = range(within.first.month, within.first.month + _months_touched(within))
-            return period.grain == "year" or not {m % 12 for m in months}.isdisjoint(
-                {period.first.month % 12, period.last.month % 12}
-            )
+            return not _months(within).isdisjoint(_months(period))
         return period.first <= within.last and within.first <= period.last
 
 
-def event(text: str, tense: Tense | None, today: date) -> Event:
-    text = text.strip(" ,")
-    rest, within = text, None
+def event(label: str, tense: Tense | None, today: date, understood: str = "") -> Event:
+    label = label.strip(" ,")
+    rest = text = understood + label
+    within = None
     if found := periods.find(text, today):
-        within = _widened(found[0], text)
+        within = widened(found[0], text)
         rest = f"{text[: found[0].start]} {text[found[0].end :]}"
-    doer = None
-    if not english.FIRST_PERSON.isdisjoint(english.words(rest)[:3]):
-        doer = ME
-    elif (name := _NAME.match(rest)) and name[0].split()[0].lower() not in english.STOP_WORDS:
-        doer, rest = name[0], rest[name.end() :]
-    words = " ".join(vocabulary.telling_words(rest))
-    return Event(text, words, frozenset(vocabulary.terms([words])[0]), doer, tense, within)
+    order: Order | None = None
+    if ordered := _ORDER.search(rest):
+        order = "first" if ordered["first"] else "next" if ordered["next"] else "last"
+        rest = rest[: ordered.start()] + rest[ordered.end() :]
+    doer, rest = _doer(" ".join(rest.split()))
+    owned = _OWNED.match(rest)
+    names = [*re.findall(rf"\b{_NAME}", rest), owned["thing"] if owned else ""]
+    terms, required = map(frozenset, vocabulary.terms([rest, " ".join(names)]))
+    required = frozenset(term for term in required if not vocabulary.is_vague(term))
+    return Event(label, text, terms, required, doer, tense, order, within)
 
 
-def _widened(period: Period, text: str) -> Period:
-    """The preposition may or may not be part of the expression."""
+def widened(period: Period, text: str) -> Period:
+    """With the "before" or "since" that leads up to it, or that it starts with."""
     first_word = text[period.start :].partition(" ")[0]
     side = _SIDE.search(text[: period.start].lower()) or _SIDE.search(f"{first_word} ".lower())
     if side is None:
@@ -73,5 +95,16 @@ def _widened(period: Period, text: str) -> Period:
     return Period(first, last.get(side[1], date.max), "stretch")
 
 
-def _months_touched(period: Period) -> int:
-    return (period.last.month - period.first.month) % 12 + 1
+def _doer(text: str) -> tuple[str | None, str]:
+    """Who did it, and the text without their name."""
+    named = _DOER.search(text)
+    if named and named["name"].split()[0].lower() not in english.STOP_WORDS:
+        return named["name"], text[: named.start("name")] + text[named.end() :]
+    is_mine = not english.FIRST_PERSON.isdisjoint(english.words(text))
+    return ME if is_mine else None, text
+
+
+def _months(period: Period) -> set[int]:
+    first, last = period.first, period.last
+    count = 12 * (last.year - first.year) + last.month - first.month + 1
+    return {(first.month + n) % 12 for n in range(min(count, 12))}

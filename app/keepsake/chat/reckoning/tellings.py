@@ -2,15 +2,15 @@
 
 import re
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from datetime import date
 
+from keepsake import moments
 from keepsake.chat.reckoning import dating, vocabulary
 from keepsake.chat.reckoning.dating import Dating
 from keepsake.chat.reckoning.events import Event
 from keepsake.recall import english
-from keepsake.recall.periods import Period
-from keepsake.records import ASSISTANT, ME, PICTURES, Hit, Memory
+from keepsake.records import ASSISTANT, ME, MEDIA, PICTURES, Hit, Memory
 
 IsMine = Callable[[Memory], bool]
 
@@ -19,13 +19,15 @@ _SENTENCE = re.compile(
     r"|(?<=\b(?:Jan|Feb|Mar|Apr|Aug|Sep|Oct|Nov|Dec))\.(?= \d))*[.!?]*"
 )
 _CLAUSE_BREAK = re.compile(r"[;—–]| - |, (?!\d)|\b(?:but|and|so|because|after|before|while)\b")
-_MOVED_TO = re.compile(r"\b(?:to|until|till|now|is now) (?:\w+day,? )?(?:the )?$")
+_MOVED_TO = re.compile(r"\b(?:to|until|till|now|for) (?:\w+day,? )?(?:the )?$")
 _CHANGE = re.compile(
-    r"\b(?:(?:moved?|pushed|put|brought|changed|shifted|extended)\b[^.]*\b(?:to|back|forward|until)"
-    r"|re-?scheduled?|re-?booked|postponed?|new (?:\w+ )?(?:date|deadline)|instead|now$)\b"
+    r"\b(?:(?:moved|pushed|put|brought|changed|shifted|extended)\b.{0,60}\b(?:to|back|forward|until)"
+    r"|re-?scheduled|re-?booked|postponed|(?:new|updated) (?:\w+ )?(?:date|deadline)|instead"
+    r"|is now|\d(?:st|nd|rd|th) now)\b"
 )
-_SPEAKER = frozenset({"i", "im", "ive", "my", "we", "our", "me"})
-_MOST_CHARACTERS = 3000
+_CALLED_OFF = re.compile(r"\b(?:cancell?ed|called off|fell through)\b")
+_DENIAL = re.compile(r"\b(?:not|never|didnt|havent|couldnt|missed|skipped|if|wish)\b|n't\b")
+_SPEAKER = frozenset({"i", "im", "ive", "my"})
 # How many sentences away a time can stand and still be the event's.
 _REACH = 2
 
@@ -33,17 +35,19 @@ _REACH = 2
 @dataclass(frozen=True, slots=True)
 class Telling:
     hit: Hit
-    # The sentence that tells of the event, and the words that date it, with what lies between.
+    # The sentence that tells of the event, and the same together with the one that dates it.
     sentence: str
     quote: str
-    # How much of the event is in the sentence, and in the whole passage with its title.
-    share: float
-    share_around: float
+    # The event's terms that are in the sentence, and in the whole passage with its labels.
+    held: frozenset[str]
+    held_around: frozenset[str]
     dating: Dating | None
     # In sentences, from the one that tells of the event to the one that dates it.
     distance: int
     # Its author speaks of their own doings, and they are not who was asked about.
     is_anothers: bool
+    # It asks about the event, denies it, or calls it off.
+    is_unreal: bool
 
     @property
     def written(self) -> date | None:
@@ -59,61 +63,68 @@ class Telling:
 
     @property
     def announces_change(self) -> bool:
-        return bool(_CHANGE.search(dating.plain(self.quote).rstrip(".!")))
+        return bool(_CHANGE.search(dating.plain(self.quote)))
+
+    @property
+    def calls_off(self) -> bool:
+        return bool(_CALLED_OFF.search(dating.plain(self.sentence)))
 
 
 def tellings(event: Event, hits: Sequence[Hit], is_mine: IsMine) -> list[Telling]:
     """In the order of the hits. What an AI wrote is no evidence of what happened."""
-    hits = [hit for hit in hits if hit.memory.author != ASSISTANT]
-    found = (_telling(event, hit, is_mine) for hit in hits)
-    return [telling for telling in found if telling]
+    return [_telling(event, hit, is_mine) for hit in hits if hit.memory.author != ASSISTANT]
 
 
-def is_by(doer: str, memory: Memory, is_mine: IsMine) -> bool:
-    if doer == ME:
-        return is_mine(memory)
-    # "Mel" is Melanie.
-    names = english.words(memory.author or "")
-    return all(any(name.startswith(word) for name in names) for word in english.words(doer))
-
-
-def _telling(event: Event, hit: Hit, is_mine: IsMine) -> Telling | None:
-    memory, passage = hit.memory, hit.passage[:_MOST_CHARACTERS]
-    spans = list(_SENTENCE.finditer(passage))
-    if not spans:
-        return None
-    labels = " ".join(filter(None, [memory.title, memory.place, *memory.tags]))
-    label_terms, *held = map(set, vocabulary.terms([labels, *(span[0] for span in spans)]))
+def _telling(event: Event, hit: Hit, is_mine: IsMine) -> Telling:
+    memory = hit.memory
+    passage = moments.unmarked(hit.passage) if memory.kind in MEDIA else hit.passage
+    sentences = _SENTENCE.findall(passage) or [memory.title or memory.kind]
+    heading = " ".join(filter(None, [memory.title, memory.place, *memory.tags]))
+    people = " ".join(filter(None, [memory.author, memory.thread, *memory.recipients]))
+    in_heading, in_people, *held = (
+        event.terms.intersection(terms) for terms in vocabulary.terms([heading, people, *sentences])
+    )
+    if memory.kind in ("event", *PICTURES):
+        held = [terms | in_heading for terms in held]
     shares = [event.share_in(terms) for terms in held]
     written = dating.day_of(memory)
-    dates = [dating.said_in(span[0], written) for span in spans]
+    dates = [dating.said_in(sentence, written) for sentence in sentences]
 
     def aptness(n: int) -> float:
-        return shares[n] + 0.3 * bool(dates[n] and shares[n]) - 0.2 * spans[n][0].endswith("?")
+        return shares[n] + 0.3 * bool(dates[n] and shares[n]) - 0.2 * sentences[n].endswith("?")
 
-    told = max(range(len(spans)), key=aptness)
-    sentence = spans[told][0]
-    near = [n for n in range(len(spans)) if dates[n] and abs(n - told) <= _REACH]
-    if event.share_in(label_terms) > shares[told]:
-        near = [n for n in range(len(spans)) if dates[n]]
+    told = max(range(len(sentences)), key=aptness)
+    sentence = sentences[told]
+    # All of a memory is about what its title names.
+    reach = len(sentences) if event.share_in(in_heading) > shares[told] else _REACH
+    near = [n for n in range(len(sentences)) if dates[n] and abs(n - told) <= reach]
     # What is said first sets the time for what follows.
     dated = min(near, key=lambda n: (abs(n - told), n), default=told)
-    found = _nearest(event, spans[dated][0], dates[dated]) if near else None
-    if written and (memory.kind == "event" or (not found and memory.kind in PICTURES)):
-        found, dated = Dating(Period(written, written, "day"), "own"), told
-    elif written and (not found or dated != told) and dating.is_news(sentence) and not found:
-        found, dated = Dating(Period(written, written, "day"), "fresh"), told
+    found = _nearest(event, sentences[dated], dates[dated]) if near else None
+    if written and (own := _of_its_own_day(memory, sentence, written, found)):
+        found, dated = own, told
     first, last = sorted((told, dated))
     return Telling(
         hit=hit,
         sentence=sentence,
-        quote=" ".join(passage[spans[first].start() : spans[last].end()].split()),
-        share=shares[told],
-        share_around=event.share_in(label_terms.union(*held)),
+        quote=" ".join(" ".join(sentences[first : last + 1]).split()),
+        held=held[told],
+        held_around=in_heading.union(in_people, *held),
         dating=found,
         distance=last - first,
         is_anothers=_is_anothers(event, memory, sentence, is_mine),
+        is_unreal=_is_unreal(event, sentence),
     )
+
+
+def _of_its_own_day(
+    memory: Memory, sentence: str, written: date, said: Dating | None
+) -> Dating | None:
+    # A date that is printed on what was photographed wins over the day of the photo.
+    is_explicit = said and (said.period.yearless or not said.period.relative)
+    if memory.kind == "event" or (memory.kind in PICTURES and not is_explicit):
+        return dating.on(written, "own")
+    return None if said else dating.as_news(sentence, written)
 
 
 def _nearest(event: Event, sentence: str, dates: list[Dating]) -> Dating:
@@ -124,37 +135,58 @@ def _nearest(event: Event, sentence: str, dates: list[Dating]) -> Dating:
     moved_to = [one for one in dates if _MOVED_TO.search(text[: one.period.start])]
     if moved_to and _CHANGE.search(text):
         return moved_to[-1]
-    breaks = [0, *(match.start() for match in _CLAUSE_BREAK.finditer(text)), len(text)]
-    clauses = [
-        text[
-            max(at for at in breaks if at <= one.period.start) : min(
-                at for at in breaks if at >= one.period.end
-            )
-        ]
-        for one in dates
-    ]
+    clauses = [_clause(text, one.period.start, one.period.end) for one in dates]
     shares = [event.share_in(set(terms)) for terms in vocabulary.terms(clauses)]
-    # An explicit date wins over a relative one, and a day over the year it is in.
-    return max(
-        zip(dates, shares, strict=True),
-        key=lambda pair: (
-            pair[1],
-            pair[0].basis == "said",
-            not pair[0].period.relative,
-            pair[0].period.first - pair[0].period.last,
-        ),
-    )[0]
+
+    def aptness(n: int) -> tuple[float | bool, ...]:
+        period = dates[n].period
+        is_explicit = period.yearless or not period.relative
+        return shares[n], dates[n].basis == "said", is_explicit, (period.first - period.last).days
+
+    return dates[max(range(len(dates)), key=aptness)]
+
+
+def _clause(text: str, start: int, end: int) -> str:
+    breaks = [match.start() for match in _CLAUSE_BREAK.finditer(text)]
+    first = max((at for at in breaks if at <= start), default=0)
+    return text[first : min((at for at in breaks if at >= end), default=len(text))]
+
+
+def _is_unreal(event: Event, sentence: str) -> bool:
+    """Judged by the clause that names the event: "we went, but didn't stay" is real."""
+    text = dating.plain(sentence)
+    if not (text.endswith("?") or _DENIAL.search(text) or _CALLED_OFF.search(text)):
+        return False
+    clauses = _CLAUSE_BREAK.split(text)
+    shares = [event.share_in(set(terms)) for terms in vocabulary.terms(clauses)]
+    clause = clauses[shares.index(max(shares))].replace("can't wait", "")
+    asks = text.endswith("?") and (
+        clause.endswith("?") or not english.AUXILIARIES.isdisjoint(english.words(text)[:1])
+    )
+    return asks or bool(_DENIAL.search(clause) or _CALLED_OFF.search(clause))
 
 
 def _is_anothers(event: Event, memory: Memory, sentence: str, is_mine: IsMine) -> bool:
-    if not event.doer or memory.kind not in ("message", "note") or not memory.author:
-        return False
-    if is_by(event.doer, memory, is_mine):
+    if not event.doer or _is_by(event.doer, memory, is_mine):
         return False
     said = set(english.words(sentence))
+    is_addressed = not said.isdisjoint(english.SECOND_PERSON)
     if event.doer == ME:
-        return bool(said & (_SPEAKER - {"we", "our"})) and said.isdisjoint(english.SECOND_PERSON)
+        return bool(memory.author and said & _SPEAKER) and not is_addressed
     # A name that is only called out, as in "Thanks, Ana!", is not who the sentence is about.
     name = re.escape(event.doer.split()[0])
-    about = re.search(rf"\b{name}\b(?![,!.?]| [-–—])", f"{memory.title} {memory.text}", re.I)
-    return not about and said.isdisjoint(english.SECOND_PERSON)
+    if re.search(rf"(?<!, )(?<!hey )(?<!hi )\b{name}\b(?![,!])", sentence, re.IGNORECASE):
+        return False
+    if said & _SPEAKER and not is_addressed:
+        return True
+    around = [memory.title, memory.body[:5000], *memory.entities, *memory.tags]
+    is_named = re.search(rf"\b{name}\b(?![,!])", " ".join(filter(None, around)), re.IGNORECASE)
+    return not is_named and not is_addressed
+
+
+def _is_by(doer: str, memory: Memory, is_mine: IsMine) -> bool:
+    if doer == ME:
+        return is_mine(memory)
+    # "Mel" is Melanie.
+    names = english.words(memory.author or "")
+    return all(any(name.startswith(word) for name in names) for word in english.words(doer))

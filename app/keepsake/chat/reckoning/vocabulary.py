@@ -1,6 +1,7 @@
 """The words by which a question and a memory are seen to speak of the same thing."""
 
 from collections.abc import Sequence
+from functools import cache
 
 from keepsake.recall import english
 from keepsake.store import words
@@ -41,8 +42,17 @@ def telling_words(text: str) -> list[str]:
     return [word for word in english.words(text) if word not in english.STOP_WORDS]
 
 
+def as_indexed(term: str) -> list[str]:
+    """The full-text index's terms for all the words that give this one."""
+    return [term, *_other_forms().get(term, [])]
+
+
+def is_vague(term: str) -> bool:
+    return term in _vague_terms()
+
+
 def weight(term: str) -> float:
-    return 0.25 if term in _VAGUE_TERMS else 1.0
+    return 0.25 if is_vague(term) else 1.0
 
 
 def is_past(word: str) -> bool:
@@ -54,4 +64,15 @@ def _usual(word: str) -> str:
     return _USUAL_WORDS.get(word, word)
 
 
-_VAGUE_TERMS = frozenset(terms([_VAGUE])[0])
+@cache
+def _vague_terms() -> frozenset[str]:
+    return frozenset(terms([_VAGUE])[0])
+
+
+@cache
+def _other_forms() -> dict[str, list[str]]:
+    forms = [*_BASE_FORMS, *_USUAL_WORDS]
+    found: dict[str, list[str]] = {}
+    for (usual,), indexed in zip(terms(forms), words.terms_of(forms), strict=True):
+        found.setdefault(usual, []).extend(indexed)
+    return found

@@ -1,0 +1,91 @@
+"""Every time that something happened, from all the memories that hold its words."""
+
+import re
+from collections.abc import Sequence, Set
+from datetime import date, timedelta
+
+from keepsake.chat.reckoning import choosing, dating, vocabulary
+from keepsake.chat.reckoning.choosing import Dated
+from keepsake.chat.reckoning.events import Event
+from keepsake.chat.reckoning.tellings import Telling, tellings
+from keepsake.chat.request import Library
+from keepsake.records import EVERYTHING, PICTURES, Filter
+
+_MOST_READ = 80
+_HABIT = re.compile(r"\b(?:always|usually|often|every|each|used to|sometimes|regularly)\b")
+# For so long after an occasion, a mention without a date is taken to be of that one.
+_STILL_TALKED_OF = timedelta(21)
+
+
+def every(event: Event, library: Library, today: date) -> list[Dated] | None:
+    """One for each occasion, oldest first. None if there are too many matches to read."""
+    total, told = _matches(event, event.telling_terms, library, EVERYTHING)
+    return _merged(_happened(event, told, today)) if total <= _MOST_READ else None
+
+
+def in_order(event: Event, terms: Set[str], library: Library, today: date) -> list[Dated]:
+    """The first, the last or the next occasion, and then those nearest to it."""
+    if event.order == "next":
+        # A plan is made before today, and a calendar's entry is dated after it.
+        _, plans = _matches(event, terms, library, Filter(until=today))
+        _, entries = _matches(event, terms, library, Filter(since=today), oldest_first=True)
+        coming = [
+            Dated(one.dating, one)
+            for one in [*plans, *entries]
+            if one.dating and one.dating.period.last >= today and _is_ahead(one)
+        ]
+        return sorted(coming, key=lambda one: (one.period.last, one.period.first))
+    until = min(today, event.within.last) if event.within and not event.within.yearless else today
+    _, told = _matches(event, terms, library, Filter(until=until), event.order == "first")
+    occasions = _merged(_happened(event, told, today))
+    return occasions if event.order == "first" else occasions[::-1]
+
+
+def _matches(
+    event: Event, terms: Set[str], library: Library, where: Filter, oldest_first: bool = False
+) -> tuple[int, list[Telling]]:
+    if not terms:
+        return 0, []
+    wanted = [vocabulary.as_indexed(term) for term in terms]
+    total, hits = library.holding(wanted, where, _MOST_READ, oldest_first)
+    told = choosing.fitting(event, tellings(event, hits, library.is_mine))
+    return total, [one for one in told if terms <= one.held and not one.is_unreal]
+
+
+def _is_ahead(one: Telling) -> bool:
+    return one.is_plan or one.hit.memory.kind == "event"
+
+
+def _happened(event: Event, told: Sequence[Telling], today: date) -> list[Dated]:
+    found = []
+    for one in told:
+        if one.is_plan or _HABIT.search(dating.plain(one.sentence)):
+            continue
+        is_past = dating.tense_of(one.sentence) == "past"
+        when = one.dating if one.distance == 0 or is_past else None
+        if when is None and is_past and one.written:
+            when = dating.on(one.written, "told")
+        if when and when.period.first <= today and event.may_fall_in(when.period):
+            found.append(Dated(when, one))
+    return found
+
+
+def _merged(found: list[Dated]) -> list[Dated]:
+    """Mentions of the same days are of one occasion, which the most exact of them stands for."""
+    occasions: list[Dated] = []
+    # The photos of a stay run on from day to day.
+    last_photo = date.min
+    for one in sorted(found, key=_vagueness):
+        first, last = one.period.first, one.period.last
+        if one.telling and one.telling.hit.memory.kind in PICTURES:
+            runs_on, last_photo = abs((first - last_photo).days) <= 1, first
+            if runs_on:
+                continue
+        slack = _STILL_TALKED_OF if one.dating.basis == "told" else timedelta(2 * one.period.rough)
+        if not any(first - o.period.last <= slack and o.period.first <= last for o in occasions):
+            occasions.append(one)
+    return sorted(occasions, key=lambda one: one.period.first)
+
+
+def _vagueness(one: Dated) -> tuple[bool, timedelta, date]:
+    return one.period.rough, one.period.last - one.period.first, one.period.first
