@@ -16,6 +16,7 @@ from keepsake.ingest.topics import organise
 from keepsake.jobs import Job
 from keepsake.models import Models
 from keepsake.recall import occasions
+from keepsake.recall.findings import Findings
 from keepsake.recall.search import Query, Recall
 from keepsake.records import Filter, Form, Hit, Memory, Occasion, Problem, Stage
 from keepsake.store import (
@@ -99,6 +100,12 @@ class Core:
         organise(self.database, job or Job())
 
     def search(self, query: Query, job: Job, deep: bool) -> list[Hit]:
+        return self.recall.search(self._equipped(query, job, deep))
+
+    def findings(self, query: Query, job: Job, deep: bool) -> Findings:
+        return self.recall.findings(self._equipped(query, job, deep))
+
+    def _equipped(self, query: Query, job: Job, deep: bool) -> Query:
         """Loads the models that the depth calls for, and goes by words alone if it cannot."""
         name = self.embedder_name()
         with self.database.read() as sql:
@@ -119,7 +126,7 @@ class Core:
             except ModelError as error:
                 job.notice(f"{error} Searching without that model.")
                 self._retry_models_at = time.monotonic() + _RETRY_SECONDS
-        return self.recall.search(query)
+        return query
 
     def newest(self, where: Filter, count: int) -> list[Memory]:
         with self.database.read() as sql:
@@ -132,6 +139,10 @@ class Core:
     ) -> tuple[int, list[Hit]]:
         with self.database.read() as sql:
             return listing.holding(sql, wanted, where, most, oldest_first)
+
+    def turns_around(self, memory_id: str, reach: int) -> list[Memory]:
+        with self.database.read() as sql:
+            return listing.turns_around(sql, memory_id, reach)
 
     def occasion_of(self, memory_id: str) -> Occasion | None:
         with self.database.read() as sql:

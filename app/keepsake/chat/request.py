@@ -6,6 +6,7 @@ from datetime import date
 from typing import Protocol
 
 from keepsake.jobs import Job
+from keepsake.recall.findings import Findings
 from keepsake.recall.search import Query
 from keepsake.records import Fact, Filter, Form, Hit, Memory, Occasion, Turn
 
@@ -36,11 +37,15 @@ class Request:
 class Library(Protocol):
     def search(self, query: Query, job: Job, deep: bool) -> list[Hit]: ...
 
+    def findings(self, query: Query, job: Job, deep: bool) -> Findings: ...
+
     def newest(self, where: Filter, count: int) -> list[Memory]: ...
 
     def holding(
         self, wanted: Sequence[Sequence[str]], where: Filter, most: int, oldest_first: bool = False
     ) -> tuple[int, list[Hit]]: ...
+
+    def turns_around(self, memory_id: str, reach: int) -> list[Memory]: ...
 
     def occasion_of(self, memory_id: str) -> Occasion | None: ...
 

@@ -8,7 +8,7 @@ from dataclasses import replace
 from datetime import date
 from typing import Any
 
-from keepsake.records import ME, Facets, Filter, Hit
+from keepsake.records import ME, Facets, Filter, Hit, Memory
 from keepsake.store import memories, passages, people, topics, words
 from keepsake.store.database import Sql
 
@@ -74,6 +74,20 @@ def holding(
     found = memories.by_number(sql, [number for number, _ in rows])
     spans = passages.spans(sql, [passage for _, passage in rows])
     return total, [Hit(found[number], *spans.get(one, (0, 0, 0))[1:]) for number, one in rows]
+
+
+def turns_around(sql: Sql, memory_id: str, reach: int) -> list[Memory]:
+    """The message and up to `reach` either side of it, of the same chat and day, in order."""
+    rows = sql.execute(
+        "SELECT near.number FROM memories AS one "
+        "JOIN memories AS near ON near.number BETWEEN one.number - ?2 AND one.number + ?2 "
+        "WHERE one.id = ?1 AND near.kind = 'message' AND near.thread = one.thread "
+        "AND substr(near.time, 1, 10) = substr(one.time, 1, 10) "
+        "AND NOT +near.trashed AND near.noise IS NULL ORDER BY near.instant, near.number",
+        [memory_id, reach],
+    ).fetchall()
+    found = memories.by_number(sql, [number for (number,) in rows])
+    return [found[number] for (number,) in rows]
 
 
 def count_all(sql: Sql) -> int:
