@@ -17,7 +17,10 @@ from keepsake.store.people import Speakers
 Stance = Literal["holds", "begins", "doubted", "ends"]
 
 _CHARACTERS_READ = 50_000
-_LONGEST_OTHERS_WORDS = re.compile(
+_LONGEST_SENTENCE = 400
+_HINTED_WORDS = 2
+_SPOKEN = ("message", "email", "note")
+_OTHERS_WORDS = re.compile(
     r"^(?:-+ ?(?:forwarded|original) message|begin forwarded|from: |.{0,200}\bwrote:$)[\s\S]*"
     r"|\b(?<!\bi )(?:said|says|wrote|writes|asked|replied|texted|told (?:me|us))(?::|, (?=i\b)).*"
     r"|^[ \t]*>.*|```[\s\S]*?(?:```|\Z)|[\"“„«][^\"“”„«»]{15,}[\"”“»]",
