@@ -43,6 +43,21 @@ WEDNESDAY = date(2024, 6, 12)
         ("by Sept 3rd", "2024-09-03", None),
         ("2023-05-08", "2023-05-08", None),
         ("in 2019", "2019-01-01", "2019-12-31"),
+        ("twenty-five years ago", "1999-01-01", "1999-12-31"),
+        ("a fortnight ago", "2024-05-27", "2024-06-02"),
+        ("two nights ago", "2024-06-10", None),
+        ("a year and a half ago", "2022-12-01", "2022-12-31"),
+        ("two Fridays ago", "2024-05-31", None),
+        ("three days from now", "2024-06-15", None),
+        ("in two months' time", "2024-08-01", "2024-08-31"),
+        ("the week before last", "2024-05-27", "2024-06-02"),
+        ("on Tuesday last week", "2024-06-04", None),
+        ("next week on Friday", "2024-06-21", None),
+        ("on Valentine's Day", "2024-02-14", None),
+        ("on Boxing Day 2020", "2020-12-26", None),
+        ("5.3.2021", "2021-03-05", None),
+        ("3/14/2021", "2021-03-14", None),
+        ("14/3/2021", "2021-03-14", None),
     ],
 )
 def test_expressions_resolve_to_their_days(text, first, last):
@@ -60,6 +75,9 @@ def test_expressions_resolve_to_their_days(text, first, last):
         "a gift for June",
         "my last year at school",
         "it cost 2019 dollars",
+        "on the 3rd floor",
+        "5/3/2021",
+        "1.5 years ago",
         "31 February or 2024-13-45",
     ],
 )
@@ -67,7 +85,25 @@ def test_other_words_are_not_dates(text):
     assert periods.find(text, WEDNESDAY) == []
 
 
-WORDS = "last next this in on the of 0 29 31 999 2024 may feb winter week years ago İ ß ,"
+@pytest.mark.parametrize(
+    ("text", "last", "coming"),
+    [
+        ("on Friday", "7 June 2024", "14 June 2024"),
+        ("on the 31st.", "31 May 2024", "31 July 2024"),
+        ("over the weekend", "the weekend of 8 June 2024", "the weekend of 15 June 2024"),
+    ],
+)
+def test_what_only_the_tense_can_place_has_both_readings(text, last, coming):
+    (period,) = periods.find(text, WEDNESDAY)
+    assert list(map(periods.describe, period.either)) == [last, coming]
+
+
+def test_a_vague_amount_is_rough():
+    found = periods.find("a few days ago, about 3 days ago, 3 days ago", WEDNESDAY)
+    assert [period.rough for period in found] == [True, True, False]
+
+
+WORDS = "last next this in on the of 0 29 31 999 2024 may feb winter week years ago 31st İ ß ,"
 
 
 @given(st.lists(st.sampled_from(WORDS.split()) | st.text(max_size=3)).map(" ".join), st.dates())

@@ -102,6 +102,11 @@ class Period:
     start: int = 0
     end: int = 0
 
+    @property
+    def is_explicit(self) -> bool:
+        """It is named, as "3 March" is and "yesterday" is not."""
+        return self.yearless or not self.relative
+
 
 Resolver = Callable[[re.Match[str], date], Period]
 _RULES: list[tuple[Set[str], re.Pattern[str], Resolver]] = []

@@ -1,13 +1,13 @@
 """What a question wants worked out."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date
 from typing import Literal
 
 from keepsake.chat.reckoning.events import Event, Tense, event
 from keepsake.recall import english
-from keepsake.records import Kind
+from keepsake.records import ME, Kind
 
 Unit = Literal["day", "week", "month", "year"]
 
@@ -48,6 +48,13 @@ _DATE_OF = _pattern(
     r"what (?P<verb>is|was) (?:the date (?:of|for) |(?=the (?:\w+ )?(?:deadline|due date) for ))"
     r"(?P<event>.+)"
 )
+_WROTE = _pattern(
+    r"when (?:did|was the (?P<time>first|last) time(?: that)?) (?P<who>\w+(?: \w+)??) "
+    r"(?:(?P<order>first|last) )?(?:heard? from (?P<sender>\w+(?: \w+)??)"
+    r"|(?P<mail>e-?mail(?:ed)?)|text(?:ed)?|messaged?|wr[io]te(?= to| about|$)|mention(?:ed)?"
+    r"|(?:tell|told|ask(?:ed)?)(?= me| us))(?P<to>(?: to)? (?:me|us))?"
+    r"(?:(?:(?<=mention)|(?<=mentioned)|(?<=me)|(?<=us)| about) (?P<topic>.+)|(?P<rest> .+))?"
+)
 _AGO = _pattern(rf"{_HOW_LONG} ago {_VERB} (?P<event>.+)")
 _SINCE = _pattern(rf"{_HOW_LONG}{_IDLE} (?P<side>since|until|till) (?P<event>.+)")
 _BETWEEN = _pattern(rf"{_HOW_LONG}(?:{_IDLE}|{_IDLE} \w+ have) between (?P<both>.+)")
@@ -68,6 +75,14 @@ _WHAT = _pattern(r"(?:who|what|where|which)\b(?P<event>.+)")
 class When:
     event: Event
     unit: Unit | None
+
+
+@dataclass(frozen=True, slots=True)
+class Wrote:
+    """When something was written, whatever time it speaks of. The event's doer is the writer."""
+
+    event: Event
+    kinds: tuple[Kind, ...]
 
 
 @dataclass(frozen=True, slots=True)
@@ -110,7 +125,7 @@ class Which:
     event: Event
 
 
-Asked = When | FromToday | Between | InOrder | Times | HowMany | Which
+Asked = When | Wrote | FromToday | Between | InOrder | Times | HowMany | Which
 
 
 def understand(message: str, today: date) -> Asked | None:
@@ -124,6 +139,8 @@ def understand(message: str, today: date) -> Asked | None:
 
 
 def _of_one_event(text: str, today: date) -> Asked | None:
+    if match := _WROTE.fullmatch(text):
+        return _wrote(match, today)
     if match := _WHEN.fullmatch(text) or _DATE_OF.fullmatch(text):
         return When(event(match["event"], _tense(match), today), _unit(match))
     if match := _AGO.fullmatch(text):
@@ -140,6 +157,16 @@ def _of_one_event(text: str, today: date) -> Asked | None:
     if (match := _WHAT.fullmatch(text)) and (one := event(match["event"], None, today)).order:
         return Which(one)
     return None
+
+
+def _wrote(match: re.Match[str], today: date) -> Wrote | None:
+    """None if it is asked to whom, which is not known of every kind of message."""
+    if match["rest"]:
+        return None
+    writer, order = match["sender"] or match["who"], match["order"] or match["time"] or ""
+    topic = event(f"{order} {match['topic'] or ''}", "past", today)
+    kinds: tuple[Kind, ...] = ("email",) if match["mail"] else ()
+    return Wrote(replace(topic, doer=ME if writer.lower() in ("i", "we") else writer), kinds)
 
 
 def _of_two_events(text: str, today: date) -> Asked | None:

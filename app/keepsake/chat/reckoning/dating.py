@@ -21,10 +21,14 @@ from keepsake.records import Memory
 Basis = Literal["said", "begun", "own", "told"]
 
 _AHEAD = re.compile(
-    r"\b(?:will|won't|gonna|going to|(?:i'?m|we're|am|are|is) (?:going|off|planning|thinking|hoping)"
-    r"|plan(?:s|ning)? (?:to|on|for|a)|hop(?:e|ing) to|want to|wanna|about to|can'?t wait|upcoming"
-    r"|coming up|looking forward|let'?s|shall|scheduled|due|expires?|deadline|booked|soon"
-    r"|see you|should|need to|have to|would love|i'd love|one day|someday)\b|'ll\b"
+    r"\b(?:will|won't|gonna|going to|(?:i'?m|we're|am|are|is) (?:going|off|planning|thinking"
+    r"|hoping)|plan(?:s|ning)? (?:to|on|for|a)|hop(?:e|ing) to|want to|wanna|about to|can'?t wait"
+    r"|upcoming|coming up|looking forward|let'?s|shall|scheduled|due|expires?|deadline|booked"
+    r"|soon|see you|should|need to|have to|would love|i'd love|one day|someday)\b|'ll\b"
+)
+_ARRANGED_FOR = re.compile(
+    r"\b(?:moved|pushed|changed|extended|postponed|(?:re)?scheduled|set|planned|arranged|reserved"
+    r"|ordered|bought|got)\b.*\b(?:to|for|until) (?:\w+day,? )?(?:the )?$"
 )
 _FEELINGS = {"excited", "stoked", "thrilled", "pumped", "psyched", "worried", "interested", "tired"}
 _ROUGHLY = "(?:about |around |almost |nearly |over |the (?:last|past) )?"
@@ -42,6 +46,9 @@ _BARE_WEEKDAY = re.compile(
 )
 _JUST = re.compile(r"\bjust (?:\w+ly )?(\w+)")
 _LATELY = re.compile(r"\b(?:recently|the other day|finally|since we (?:last )?\w+|guess what)\b")
+_LONG_GONE = re.compile(
+    r"\b(?:ago|back then|once|when i was|as a (?:kid|child)|last \w+|used to)\b"
+)
 # A date without a year, this far on the wrong side of the sentence's tense, is another year's.
 _SLACK = timedelta(60)
 
@@ -89,7 +96,9 @@ def said_in(sentence: str, written: date | None) -> list[Dating]:
     dates = []
     for period in found:
         with suppress(ValueError, OverflowError):  # At the calendar's very ends.
-            if (meant := _by_tense(period, tense, written)).grain != "stretch":
+            is_arranged = _ARRANGED_FOR.search(text, 0, period.start)
+            meant = _by_tense(period, "future" if is_arranged else tense, written)
+            if meant.grain != "stretch":
                 dates.append(Dating(meant, "said"))
     # "I've had them for three years" dates a start, which "we stayed for a week" does not.
     if tense != "future" and _STILL_SO.search(text):
@@ -103,6 +112,12 @@ def as_news(sentence: str, written: date) -> Dating | None:
     if any(map(vocabulary.is_past, _JUST.findall(text))):
         return on(written, "own")
     return on(written, "told") if _LATELY.search(text) and tense_of(text) == "past" else None
+
+
+def as_told(sentence: str, written: date) -> Dating | None:
+    """People tell of things soon after, unless they say that it is an old story."""
+    is_fresh = tense_of(sentence) == "past" and not _LONG_GONE.search(plain(sentence))
+    return on(written, "told") if is_fresh else None
 
 
 def come_round(period: Period, today: date, is_past: bool) -> Period:
@@ -124,9 +139,14 @@ def _by_tense(period: Period, tense: Tense, written: date) -> Period:
     if period.either:
         return replace(period.either[tense != "past"], start=period.start, end=period.end)
     too_late = tense == "past" and period.first - written > _SLACK
-    too_early = tense == "future" and written - period.last > _SLACK
+    is_ahead = tense == "future" or (tense == "present" and period.grain == "day")
+    too_early = is_ahead and written - period.last > _SLACK
     if period.yearless and (too_late or too_early):
         return _shifted(period, relativedelta(years=-1 if too_late else 1))
+    if period.rough and period.grain == "year" and period.first.year == written.year - 1:
+        # "About a year ago" is at about this time of the year.
+        (month,) = periods.find("12 months ago", written)
+        return replace(period, first=month.first, last=month.last, grain="month")
     # On a Monday, "we went this weekend" is the one just gone.
     if tense == "past" and period.grain == "weekend" and 1 < (period.first - written).days < 6:
         return _shifted(period, relativedelta(weeks=-1))

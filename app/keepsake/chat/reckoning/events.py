@@ -18,12 +18,24 @@ _NAME = r"[^\W\d_a-z][^\W_]+"
 _DOER = re.compile(
     rf"(?:^|\b(?:did|does|has|is|was|will|time|that) )(?P<name>{_NAME}(?: {_NAME})?)"
 )
-_OWNED = re.compile(r"(?:^(?:my|our)|^'s) (?P<thing>[^\W_]+)", re.IGNORECASE)
+_RELATIVE = re.compile(
+    r"^(?:my|our|'s) (?:\w+ )?(?P<who>sister|brother|m[ou]m|mother|dad|father|parents|son|daughter"
+    r"|wife|husband|partner|(?:girl|boy)friend|grand\w+|aunt|uncle|cousin|niece|nephew|boss)\b",
+    re.IGNORECASE,
+)
+# In "hike after the road trip" the trip only says which hike.
+_LANDMARK = re.compile(r" (?:after|before|during|while|when) .+")
 _SIDE = re.compile(r"\b(before|until|after|since|as of) (?:the )?$")
 _ORDER = re.compile(
     r"\b(?:(?P<first>first|earliest)|(?P<next>next)|last|latest|most recent(?:ly)?)\b(?: time\b)?",
     re.IGNORECASE,
 )
+_ARRANGING = re.compile(
+    r"^(?:(?:i|we) )?(?:book|order|buy|bought|pay|paid|reserve|sign(?:ed)? up|register|arrange"
+    r"|decide|announce|invite|apply|applied|cancel|reschedule|postpone)(?:e?d)?\b",
+    re.IGNORECASE,
+)
+_AFTER_VERB = re.compile(r"(?:I |we |(?!my |our |the ))[a-z]+ (.+)")
 _YEARLY = re.compile(r"(?<!\d.. )\b(?:birthday|anniversary|born)$", re.IGNORECASE)
 
 
@@ -36,16 +48,20 @@ class Event:
     terms: frozenset[str]
     # A memory that lacks one of these is about something else: names, and "my sister".
     required: frozenset[str]
+    # What it was done to. The verb alone would take any purchase for that of a kayak.
+    objects: frozenset[str]
     # A name, `ME`, or None if it is nobody's doing.
     doer: str | None
     # None if the question leaves it open.
     tense: Tense | None
     order: Order | None
     within: Period | None
+    # As with booking a flight: the day that goes with it in a memory is the flight's.
+    is_arranging: bool
 
     @property
     def telling_terms(self) -> frozenset[str]:
-        return frozenset(term for term in self.terms if not vocabulary.is_vague(term))
+        return vocabulary.without_vague(self.terms)
 
     @property
     def is_yearly(self) -> bool:
@@ -55,6 +71,9 @@ class Event:
         """How much of it these terms cover, from 0 to 1."""
         whole = sum(map(vocabulary.weight, self.terms))
         return sum(map(vocabulary.weight, self.terms & held)) / whole if whole else 0.0
+
+    def is_named_by(self, held: Set[str]) -> bool:
+        return self.required <= held and (not self.objects or not self.objects.isdisjoint(held))
 
     def may_fall_in(self, period: Period) -> bool:
         within = self.within
@@ -77,11 +96,24 @@ def event(label: str, tense: Tense | None, today: date, understood: str = "") ->
         order = "first" if ordered["first"] else "next" if ordered["next"] else "last"
         rest = rest[: ordered.start()] + rest[ordered.end() :]
     doer, rest = _doer(" ".join(rest.split()))
-    owned = _OWNED.match(rest)
-    names = [*re.findall(rf"\b{_NAME}", rest), owned["thing"] if owned else ""]
-    terms, required = map(frozenset, vocabulary.terms([rest, " ".join(names)]))
-    required = frozenset(term for term in required if not vocabulary.is_vague(term))
-    return Event(label, text, terms, required, doer, tense, order, within)
+    rest = _LANDMARK.sub("", rest)
+    relative = _RELATIVE.match(rest)
+    names = [*re.findall(rf"\b{_NAME}", rest), relative["who"] if relative else ""]
+    after_verb = _AFTER_VERB.match(rest) if doer else None
+    terms, *others = vocabulary.terms([rest, " ".join(names), after_verb[1] if after_verb else ""])
+    required, objects = map(vocabulary.without_vague, others)
+    return Event(
+        label,
+        text,
+        frozenset(terms),
+        required,
+        objects,
+        doer,
+        tense,
+        order,
+        within,
+        bool(_ARRANGING.match(rest)),
+    )
 
 
 def widened(period: Period, text: str) -> Period:
@@ -99,7 +131,7 @@ def _doer(text: str) -> tuple[str | None, str]:
     """Who did it, and the text without their name."""
     named = _DOER.search(text)
     if named and named["name"].split()[0].lower() not in english.STOP_WORDS:
-        return named["name"], text[: named.start("name")] + text[named.end() :]
+        return named["name"], (text[: named.start("name")] + text[named.end() :]).strip()
     is_mine = not english.FIRST_PERSON.isdisjoint(english.words(text))
     return ME if is_mine else None, text
 

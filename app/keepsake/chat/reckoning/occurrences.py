@@ -2,9 +2,11 @@
 
 import re
 from collections.abc import Sequence, Set
+from dataclasses import replace
 from datetime import date, timedelta
 
 from keepsake.chat.reckoning import choosing, dating, vocabulary
+from keepsake.chat.reckoning.asking import Wrote
 from keepsake.chat.reckoning.choosing import Dated
 from keepsake.chat.reckoning.events import Event
 from keepsake.chat.reckoning.tellings import Telling, tellings
@@ -41,6 +43,18 @@ def in_order(event: Event, terms: Set[str], library: Library, today: date) -> li
     return occasions if event.order == "first" else occasions[::-1]
 
 
+def written(asked: Wrote, library: Library, today: date) -> Telling | None:
+    """The first or the last memory that the event's doer wrote of it, or wrote at all."""
+    event = asked.event
+    where = Filter(asked.kinds, event.doer, until=today)
+    if within := event.within:
+        within = dating.come_round(within, today, True) if within.yearless else within
+        where = replace(where, since=within.first, until=min(within.last, today))
+    wanted = [vocabulary.as_indexed(term) for term in event.telling_terms]
+    _, hits = library.holding(wanted, where, 1, event.order == "first")
+    return next(iter(tellings(event, hits, library.is_mine)), None)
+
+
 def _matches(
     event: Event, terms: Set[str], library: Library, where: Filter, oldest_first: bool = False
 ) -> tuple[int, list[Telling]]:
@@ -63,8 +77,8 @@ def _happened(event: Event, told: Sequence[Telling], today: date) -> list[Dated]
             continue
         is_past = dating.tense_of(one.sentence) == "past"
         when = one.dating if one.distance == 0 or is_past else None
-        if when is None and is_past and one.written:
-            when = dating.on(one.written, "told")
+        if when is None and one.written:
+            when = dating.as_told(one.sentence, one.written)
         if when and when.period.first <= today and event.may_fall_in(when.period):
             found.append(Dated(when, one))
     return found

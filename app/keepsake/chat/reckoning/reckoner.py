@@ -5,11 +5,20 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from keepsake.chat.reckoning import asking, choosing, dating, lengths, occurrences, tallies
-from keepsake.chat.reckoning.asking import Between, FromToday, HowMany, InOrder, Times, When, Which
+from keepsake.chat.reckoning.asking import (
+    Between,
+    FromToday,
+    HowMany,
+    InOrder,
+    Times,
+    When,
+    Which,
+    Wrote,
+)
 from keepsake.chat.reckoning.choosing import Dated
 from keepsake.chat.reckoning.dating import Dating
 from keepsake.chat.reckoning.events import Event
-from keepsake.chat.reckoning.tellings import Telling, tellings
+from keepsake.chat.reckoning.tellings import Telling, is_by, tellings
 from keepsake.chat.reckoning.wording import Result, Wording
 from keepsake.chat.request import Library, Request
 from keepsake.models import Models
@@ -60,6 +69,8 @@ class Reckoner:
         match asked := asking.understand(request.message, request.today):
             case When():
                 return self._when(asked, request, hits)
+            case Wrote():
+                return self._wrote(asked, request, hits)
             case FromToday():
                 return self._from_today(asked, request, hits)
             case Between() | InOrder():
@@ -81,11 +92,27 @@ class Reckoner:
         if is_yearly and (period.grain != "day" or period.rough or asked.unit == "year"):
             return None
         # "When does the band rehearse?" is not answered by the last time that it did.
-        is_fixed = period.yearless or not period.relative or dated.telling.is_plan
+        is_fixed = period.is_explicit or dated.telling.is_plan
         is_coming = period.last >= request.today
         if event.tense in ("present", "future") and not (is_fixed or is_coming or is_yearly):
             return None
-        return self._wording.when(dated, asked.unit, is_yearly, of_all=bool(event.order))
+        if event.order == "next" and not is_coming:
+            return None
+        if event.tense == "past" and period.first > request.today and not is_yearly:
+            return None
+        return self._wording.when(asked, dated, is_yearly)
+
+    def _wrote(self, asked: Wrote, request: Request, hits: Sequence[Hit]) -> Result | None:
+        event = asked.event
+        if event.order:
+            telling = occurrences.written(asked, self._library, request.today)
+        else:
+            theirs = [h for h in hits if is_by(event.doer or "", h.memory, self._library.is_mine)]
+            told = self._told(event, theirs)
+            telling = next((one for one in told if event.share_in(one.held_around) > 0.5), None)
+        if telling is None or telling.written is None:
+            return None
+        return self._wording.wrote(Dated(dating.on(telling.written, "own"), telling))
 
     def _from_today(self, asked: FromToday, request: Request, hits: Sequence[Hit]) -> Result | None:
         event, today = asked.event, dating.on(request.today, "own").period
@@ -130,18 +157,23 @@ class Reckoner:
         if not event.telling_terms:
             return None
         told = self._told(event, hits)
-        settled = choosing.settled(event, told)
+        settled = choosing.settled(event, told, self._library)
         best = choosing.best_of(event, told)
+        if not event.order and best and best.hit.memory.kind == "event" and not event.within:
+            # A calendar repeats itself, and the entry that is meant is the nearest.
+            event = replace(event, order="last" if event.tense == "past" else "next")
         if not event.order or (best and _is_called_so(event, best)):
             return settled
-        # The memories' own word for it may be only one of the question's: "tetanus" of "tetanus jab".
+        # The memories may have only some of the question's words: "tetanus" of "tetanus jab".
         terms = event.telling_terms & best.held if best else event.telling_terms
         if event.share_in(terms) < 0.5:
             terms = event.telling_terms
         found = occurrences.in_order(event, terms, self._library, request.today)
         if event.order == "next" and settled and settled.replaced:
             found = [one for one in found if one.period.first != settled.replaced.period.first]
-        return found[0] if found else None
+        if found and settled and found[0].period == settled.period:
+            return settled
+        return found[0] if found else settled
 
     def _told(self, event: Event, hits: Sequence[Hit]) -> list[Telling]:
         return tellings(event, hits, self._library.is_mine)

@@ -96,13 +96,17 @@ def _telling(event: Event, hit: Hit, is_mine: IsMine) -> Telling:
     told = max(range(len(sentences)), key=aptness)
     sentence = sentences[told]
     # All of a memory is about what its title names.
-    reach = len(sentences) if event.share_in(in_heading) > shares[told] else _REACH
+    is_of_one_thing = not shares[told] or event.share_in(in_heading) > shares[told]
+    reach = len(sentences) if is_of_one_thing else _REACH
     near = [n for n in range(len(sentences)) if dates[n] and abs(n - told) <= reach]
     # What is said first sets the time for what follows.
     dated = min(near, key=lambda n: (abs(n - told), n), default=told)
     found = _nearest(event, sentences[dated], dates[dated]) if near else None
     if written and (own := _of_its_own_day(memory, sentence, written, found)):
         found, dated = own, told
+    if sentence.endswith("?") and dated == told + 1:
+        # "Have you been to Rome? I went in May."
+        sentence = sentences[dated]
     first, last = sorted((told, dated))
     return Telling(
         hit=hit,
@@ -121,7 +125,7 @@ def _of_its_own_day(
     memory: Memory, sentence: str, written: date, said: Dating | None
 ) -> Dating | None:
     # A date that is printed on what was photographed wins over the day of the photo.
-    is_explicit = said and (said.period.yearless or not said.period.relative)
+    is_explicit = said and said.period.is_explicit
     if memory.kind == "event" or (memory.kind in PICTURES and not is_explicit):
         return dating.on(written, "own")
     return None if said else dating.as_news(sentence, written)
@@ -138,12 +142,14 @@ def _nearest(event: Event, sentence: str, dates: list[Dating]) -> Dating:
     clauses = [_clause(text, one.period.start, one.period.end) for one in dates]
     shares = [event.share_in(set(terms)) for terms in vocabulary.terms(clauses)]
 
-    def aptness(n: int) -> tuple[float | bool, ...]:
-        period = dates[n].period
-        is_explicit = period.yearless or not period.relative
-        return shares[n], dates[n].basis == "said", is_explicit, (period.first - period.last).days
+    def aptness(n: int) -> tuple[float, bool, bool]:
+        return shares[n], dates[n].basis == "said", dates[n].period.is_explicit
 
-    return dates[max(range(len(dates)), key=aptness)]
+    best = dates[max(range(len(dates)), key=aptness)].period
+    # "Last year, on 3 March" is one time, said twice.
+    inside = (d for d in dates if best.first <= d.period.first and d.period.last <= best.last)
+    same = (one for one in inside if one.period is best or one.period.is_explicit)
+    return min(same, key=lambda one: one.period.last - one.period.first)
 
 
 def _clause(text: str, start: int, end: int) -> str:
@@ -167,7 +173,7 @@ def _is_unreal(event: Event, sentence: str) -> bool:
 
 
 def _is_anothers(event: Event, memory: Memory, sentence: str, is_mine: IsMine) -> bool:
-    if not event.doer or _is_by(event.doer, memory, is_mine):
+    if not event.doer or is_by(event.doer, memory, is_mine):
         return False
     said = set(english.words(sentence))
     is_addressed = not said.isdisjoint(english.SECOND_PERSON)
@@ -184,7 +190,7 @@ def _is_anothers(event: Event, memory: Memory, sentence: str, is_mine: IsMine) -
     return not is_named and not is_addressed
 
 
-def _is_by(doer: str, memory: Memory, is_mine: IsMine) -> bool:
+def is_by(doer: str, memory: Memory, is_mine: IsMine) -> bool:
     if doer == ME:
         return is_mine(memory)
     # "Mel" is Melanie.

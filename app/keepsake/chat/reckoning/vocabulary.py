@@ -1,6 +1,6 @@
 """The words by which a question and a memory are seen to speak of the same thing."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import cache
 
 from keepsake.recall import english
@@ -22,7 +22,7 @@ _BASE_FORMS = {form: verb.split()[0] for verb in _IRREGULAR.split(",") for form 
 _SAME = (
     "start begin,finish complete,buy purchase,mother mom mum,father dad,grandmother grandma gran,"
     "grandfather grandpa grandad,child children kid kids,family fam,photo picture pic,"
-    "movie film,holiday vacation,marry married wedding"
+    "friend buddy pal,injure injury hurt,movie film,holiday vacation,marry married wedding"
 )
 _USUAL_WORDS = {word: group.split()[0] for group in _SAME.split(",") for word in group.split()[1:]}
 # A question's verb is seldom the memory's: one "attends" what one "went to".
@@ -47,12 +47,12 @@ def as_indexed(term: str) -> list[str]:
     return [term, *_other_forms().get(term, [])]
 
 
-def is_vague(term: str) -> bool:
-    return term in _vague_terms()
+def without_vague(some: Iterable[str]) -> frozenset[str]:
+    return frozenset(some) - _vague_terms()
 
 
 def weight(term: str) -> float:
-    return 0.25 if is_vague(term) else 1.0
+    return 0.25 if term in _vague_terms() else 1.0
 
 
 def is_past(word: str) -> bool:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import date
 
-from keepsake.chat.reckoning.asking import HowMany, InOrder, Unit
+from keepsake.chat.reckoning.asking import HowMany, InOrder, Unit, When
 from keepsake.chat.reckoning.choosing import Dated
 from keepsake.chat.reckoning.lengths import Length
 from keepsake.chat.reckoning.tallies import Tally
@@ -34,18 +34,27 @@ class Wording:
     def __init__(self, is_mine: IsMine) -> None:
         self._is_mine = is_mine
 
-    def when(self, dated: Dated, unit: Unit | None, is_yearly: bool, of_all: bool) -> Result:
-        period = _coarsened(dated.period, unit)
+    def when(self, asked: When, dated: Dated, is_yearly: bool) -> Result:
+        period = _coarsened(dated.period, asked.unit)
         phrase, opening = _phrase(period), _adverb(period)
         if dated.dating.basis == "told" and period.grain == "day":
             opening = f"on or before {describe_day(period.first)}"
+        elif asked.event.tense == "past" and dated.telling and dated.telling.is_plan:
+            opening = f"it was planned for {phrase}"
         if is_yearly:
+            opening = _adverb(period)
             phrase, opening = (s.removesuffix(f" {period.first.year}") for s in (phrase, opening))
-        sentence = f"{_capital(opening)}: {self._source(dated)}.{self._conflict(dated)}"
+        source = self._source(dated, on_its_own=is_yearly or period.grain != "day")
+        sentence = f"{_capital(opening)}: {source}.{self._conflict(dated)}"
         reason = "The date was worked out from a memory's words and its own day."
-        if of_all:
+        if asked.event.order:
             reason = "The memories that tell of it were dated and put in order."
         return Result(_capital(phrase), sentence, dated.citations, reason)
+
+    def wrote(self, dated: Dated) -> Result:
+        sentence = f"{_capital(self._source(dated, on_its_own=True))}."
+        reason = "It is the day on which that memory was written."
+        return Result(_phrase(dated.period), sentence, dated.citations, reason)
 
     def from_today(self, dated: Dated, length: Length, is_past: bool) -> Result:
         phrase = f"{length} ago" if is_past else str(length)
@@ -110,7 +119,8 @@ class Wording:
         if memory.kind == "event":
             return f"your calendar has {_quoted(memory.title or quote)}"
         if memory.kind in PICTURES:
-            return f"a {memory.kind}{f' of {describe_day(written)}' if written else ''} shows {_quoted(quote)}"
+            taken = f" of {describe_day(written)}" if written else ""
+            return f"a {memory.kind}{taken} shows {_quoted(quote)}"
         who = "you" if self._is_mine(memory) else memory.author
         said = f"{who[:_LONGEST_NAME]} wrote" if who else f"the {memory.kind} says"
         if written is None:
