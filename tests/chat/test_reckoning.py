@@ -96,6 +96,8 @@ def test_the_question_decides_what_is_dated(vault):
         ("When will I fly to Oslo?", "I'll fly to Oslo in two weeks"): "The week of 22 May 2023",
         ("When will I fly to Oslo?", "I'll fly to Oslo on Friday"): "12 May 2023",
         ("When did I book the flight?", "Booked the flight for 3 July"): "Around 8 May 2023",
+        ("When was I in Rome?", "I was in Rome from 3 to 7 May"): "3 May 2023 to 7 May 2023",
+        ("When is the gig?", "The gig has moved from 6 to 20 July"): "20 July 2023",
         ("When did I mention the flight?", "The flight is on 3 July"): "8 May 2023",
         ("When is my sister's birthday?", "My sister's birthday is 9 November"): "9 November",
         ("When did my sister move house?", "I moved house yesterday"): None,
@@ -105,7 +107,7 @@ def test_the_question_decides_what_is_dated(vault):
         ("When did I move, and why?", "We moved yesterday"): None,
         ("When was that?", "We moved yesterday"): None,
         ("How long ago did I move?", "We moved yesterday"): "13 months ago",
-        ("How many days has it been since I moved?", "We moved yesterday"): "402 days ago",
+        ("How many days has it been since I moved?", "We moved yesterday"): "402 days",
         ("How many days ago did I move?", "We moved last year"): None,
         ("How long until my passport expires?", "Passport expires 3 July 2024"): "3 weeks",
         ("How long until my passport expires?", "Passport expires 3 July 2023"): None,
@@ -195,7 +197,7 @@ def test_first_and_last_are_of_all_matches(life):
     )
     assert life.short("When did I first swim in the lake?") == "2015"
     assert life.short("When was the last time I swam in the lake?") == "1 February 2024"
-    assert life.short("How long since I last swam in the lake?") == "4 months ago"
+    assert life.short("How long since I last swam in the lake?") == "4 months"
     assert life.narrowed("Who did I last swim in the lake with?")[0].startswith("Yesterday")
     assert life.narrowed("Who did I swim with last week?") is None
 

@@ -5,6 +5,7 @@ A month or weekday counts only in a telling context, so "we may" and "I sat" are
 
 import calendar
 import re
+from collections import defaultdict
 from collections.abc import Callable, Set
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -56,12 +57,14 @@ _NEAR_DAYS = {
 } | dict.fromkeys(["today", "tonight", "this morning", "this afternoon", "this evening"], 0)
 _ORDINALS = {"first": 0, "second": 1, "third": 2, "fourth": 3, "last": -1}
 
-_MONTH = (
-    "(?P<month>jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?"
+_ANY_MONTH = (
+    "(?:jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?"
     "|sep(?:t|tember)?|oct(?:ober)?|nov(?:ember)?|dec(?:ember)?)"
 )
+_MONTH = f"(?P<month>{_ANY_MONTH})"
 _FULL_WEEKDAY = "|".join(WEEKDAY_NAMES).lower()
 _DAY = r"(?P<day>[0-3]?\d)(?:st|nd|rd|th)?"
+_DAYS = rf"{_DAY}(?:[-–]| (?:–|to|until) )(?P<last>[0-3]?\d)(?:st|nd|rd|th)?"
 _YEAR = r"(?P<year>(?:19|20)\d\d)"
 _WHICH = "(?P<which>this past|this coming|last|next|this)"
 _AMOUNT = (
@@ -81,6 +84,7 @@ _HOLIDAY_WORDS = {"christmas", "boxing", "year", "valentine", "halloween", "east
 _WEEKDAY_WORDS = set(_FULL_WEEKDAY.split("|"))
 _NTH_WORDS = {f"{n}{ending}" for n in range(1, 32) for ending in ("st", "nd", "rd", "th")}
 _UNIT_WORDS = {"week", "weekend", "month", "year"}
+_LENGTH_WORDS = {unit + s for unit in (*_UNIT_WORDS, "day", *_LONG_UNITS) for s in ("", "s")}
 _YEAR_WORDS = set(map(str, range(1900, 2100)))
 _NEXT_WORD = re.compile(r" [a-z]")
 
@@ -110,20 +114,24 @@ class Period:
 
 Resolver = Callable[[re.Match[str], date], Period]
 _RULES: list[tuple[Set[str], re.Pattern[str], Resolver]] = []
+# For each clue word, the places of the rules that it calls for.
+_CALLS_FOR: defaultdict[str, set[int]] = defaultdict(set)
 _CLUES: set[str] = set()
 
 
 def find(text: str, today: date, words: Set[str] | None = None) -> list[Period]:
     """In the order of the text; the earlier rule wins an overlap. Pass its `words` if at hand."""
-    clues = _CLUES.intersection(words or english.words(text))
+    words = words or set(english.words(text))
+    clues = _CLUES.intersection(words)
     if not clues:
         return []
     # "İ" is the one letter that grows when lowered, which would shift the offsets.
     lowered = text.replace("İ", "I").replace("’", "'").lower()
     found: list[Period] = []
     taken = bytearray(len(text))
-    for rule_clues, pattern, resolve in _RULES:
-        if clues.isdisjoint(rule_clues):
+    for place in sorted({place for clue in clues for place in _CALLS_FOR[clue]}):
+        also, pattern, resolve = _RULES[place]
+        if also and also.isdisjoint(words):
             continue
         for match in pattern.finditer(lowered):
             start, end = match.span()
@@ -154,13 +162,17 @@ def describe(period: Period) -> str:
             return f"{describe_day(first)} to {describe_day(period.last)}"
 
 
-def _rule(clues: Set[str], *patterns: str) -> Callable[[Resolver], Resolver]:
-    """A rule is tried only on texts that hold one of its clue words, which most do not."""
+def _rule(
+    clues: Set[str], *patterns: str, also: Set[str] = frozenset()
+) -> Callable[[Resolver], Resolver]:
+    """A rule is tried only on texts with one of its clues and one of `also`, which most lack."""
 
     def register(resolve: Resolver) -> Resolver:
         _CLUES.update(clues)
         for pattern in patterns:
-            _RULES.append((clues, re.compile(rf"\b(?:{pattern})\b"), resolve))
+            for clue in clues:
+                _CALLS_FOR[clue].add(len(_RULES))
+            _RULES.append((also, re.compile(rf"\b(?:{pattern})\b"), resolve))
         return resolve
 
     return register
@@ -256,6 +268,20 @@ def _day_in_figures(match: re.Match[str], today: date) -> Period:
 
 @_rule(
     _MONTH_WORDS,
+    rf"(?<![:./-]){_DAYS} (?:of )?{_MONTH}(?:,? {_YEAR})?",
+    rf"{_MONTH}\.? {_DAYS}(?![:.]\d| ?[ap]\.?m| {_ANY_MONTH}\b)(?:,? {_YEAR})?",
+)
+def _days_of_month(match: re.Match[str], today: date) -> Period:
+    month, first, last = _MONTH_NUMBERS[match["month"][:3]], int(match["day"]), int(match["last"])
+    if first >= last:
+        raise ValueError(match[0])
+    return _in_some_year(
+        match, today, lambda y: Period(date(y, month, first), date(y, month, last), "stretch")
+    )
+
+
+@_rule(
+    _MONTH_WORDS,
     rf"{_MONTH}\.? {_DAY}(?:, ?| ){_YEAR}",
     rf"{_DAY}\.? (?:of )?{_MONTH}(?:,? ?{_YEAR})?",
     rf"{_MONTH}\.? (?:the )?{_DAY}(?![:.]\d)",
@@ -312,9 +338,9 @@ def _half_years_ago(match: re.Match[str], today: date) -> Period:
     return replace(_around(today - _step("month", months), "month"), rough=True)
 
 
-@_rule({"ago", "back"}, rf"{_ROUGHLY}{LENGTH} (?:ago|back)")
-@_rule({"now"}, rf"{_ROUGHLY}{LENGTH} from (?P<ahead>now)")
-@_rule({"time"}, rf"(?P<ahead>in) {_ROUGHLY}{LENGTH}(?:'s?)? time")
+@_rule({"ago", "back"}, rf"{_ROUGHLY}{LENGTH} (?:ago|back)", also=_LENGTH_WORDS)
+@_rule(_LENGTH_WORDS, rf"{_ROUGHLY}{LENGTH} from (?P<ahead>now)", also={"now"})
+@_rule(_LENGTH_WORDS, rf"(?P<ahead>in) {_ROUGHLY}{LENGTH}(?:'s?)? time", also={"time"})
 def _ago_or_ahead(match: re.Match[str], today: date) -> Period:
     unit, count = match["unit"], _amount(match)
     day = today + _step(unit, count if "ahead" in match.groupdict() else -count)
@@ -332,6 +358,7 @@ def _weekdays_ago(match: re.Match[str], today: date) -> Period:
     {"last", "next"},
     r"the (?P<unit>weekend|week|month|year) (?:before (?P<back>last)|after next)"
     rf"(?! (?:week|month|year|night|{_FULL_WEEKDAY}))",
+    also={"before", "after"},
 )
 def _unit_but_one(match: re.Match[str], today: date) -> Period:
     return _around(today + _step(match["unit"], -2 if match["back"] else 2), match["unit"])
@@ -347,7 +374,12 @@ def _weekday_of_week(match: re.Match[str], today: date) -> Period:
     return _around(today + ahead, "day")
 
 
-@_rule({"last", "past"}, rf"(?:the )?(?:last|past) {_AMOUNT} {_UNIT}", rf"the past {_UNIT}")
+@_rule(
+    {"last", "past"},
+    rf"(?:the )?(?:last|past) {_AMOUNT} {_UNIT}",
+    rf"the past {_UNIT}",
+    also=_LENGTH_WORDS,
+)
 def _stretch_up_to_today(match: re.Match[str], today: date) -> Period:
     count = _amount(match) if "amount" in match.groupdict() else 1
     return Period(today - _step(match["unit"], count), today, "stretch")

@@ -89,6 +89,7 @@ class Wrote:
 class FromToday:
     event: Event
     unit: Unit | None
+    side: Literal["ago", "since", "until"]
 
 
 @dataclass(frozen=True, slots=True)
@@ -144,10 +145,11 @@ def _of_one_event(text: str, today: date) -> Asked | None:
     if match := _WHEN.fullmatch(text) or _DATE_OF.fullmatch(text):
         return When(event(match["event"], _tense(match), today), _unit(match))
     if match := _AGO.fullmatch(text):
-        return FromToday(event(match["event"], "past", today), _unit(match))
+        return FromToday(event(match["event"], "past", today), _unit(match), "ago")
     if match := _SINCE.fullmatch(text):
-        tense: Tense = "past" if match["side"].lower() == "since" else "future"
-        return FromToday(event(match["event"], tense, today), _unit(match))
+        if match["side"].lower() == "since":
+            return FromToday(event(match["event"], "past", today), _unit(match), "since")
+        return FromToday(event(match["event"], "future", today), _unit(match), "until")
     if match := _TIMES.fullmatch(text):
         return Times(event(match["event"], "past", today))
     if match := _HOW_MANY.fullmatch(text):

@@ -17,6 +17,7 @@ _FOR_WORDS, _FOR_A_DATE, _PER_SENTENCE_AWAY, _FOR_WRONG_TENSE = 3.0, 1.5, 0.4, 2
 _MARGIN = 3.0
 _LEAST_SHARE, _CLEAR_SHARE = 0.3, 0.5
 _TURNS_BEFORE, _TURNS_AFTER = 4, 2
+_OF_A_TURN = 1000
 
 
 @dataclass(frozen=True, slots=True)
@@ -35,7 +36,7 @@ class Dated:
 
     @property
     def citations(self) -> tuple[Hit, ...]:
-        return tuple(filter(None, (self.named_in, self.telling and self.telling.hit)))
+        return tuple(filter(None, (self.named_in, self.telling.hit if self.telling else None)))
 
 
 def fitting(event: Event, told: Sequence[Telling]) -> list[Telling]:
@@ -93,12 +94,18 @@ def _merit(event: Event, one: Telling) -> float:
 def _by_the_talk_around(event: Event, best: Telling, library: Library) -> Dated | None:
     """A story told over several messages says when only once, and mostly at its start."""
     memory = best.hit.memory
-    turns = library.turns_around(memory.id, _TURNS_BEFORE) if event.tense != "future" else []
-    if memory not in turns or best.is_plan or event.tense == "present":
+    if best.is_plan or event.tense in ("present", "future"):
+        return None
+    turns = library.turns_around(memory.id, _TURNS_BEFORE)
+    if memory not in turns:
         return None
     at = turns.index(memory)
     near = [*turns[:at][::-1], *turns[at + 1 : at + 1 + _TURNS_AFTER]]
-    own = [Hit(turn, 0, len(turn.body)) for turn in near if turn.author == memory.author]
+    own = [
+        Hit(turn, 0, min(len(turn.body), _OF_A_TURN))
+        for turn in near
+        if turn.author == memory.author
+    ]
     for one in fitting(event, tellings(event, own, library.is_mine)):
         if one.dating and one.dating.basis in ("said", "begun") and not one.is_plan:
             return Dated(one.dating, one, named_in=best.hit)

@@ -30,6 +30,8 @@ _ARRANGED_FOR = re.compile(
     r"\b(?:moved|pushed|changed|extended|postponed|(?:re)?scheduled|set|planned|arranged|reserved"
     r"|ordered|bought|got)\b.*\b(?:to|for|until) (?:\w+day,? )?(?:the )?$"
 )
+# "Moved from 6 to 20 July" is no stay of a fortnight.
+_MOVED_FROM = re.compile(r"\b(?:moved|pushed|changed|postponed|rescheduled)\b.* from (?:the )?$")
 _FEELINGS = {"excited", "stoked", "thrilled", "pumped", "psyched", "worried", "interested", "tired"}
 _ROUGHLY = "(?:about |around |almost |nearly |over |the (?:last|past) )?"
 _STILL_SO = re.compile(r"'ve\b|\b(?:have|has|ive|been|now|already)\b")
@@ -98,7 +100,11 @@ def said_in(sentence: str, written: date | None) -> list[Dating]:
         with suppress(ValueError, OverflowError):  # At the calendar's very ends.
             is_arranged = _ARRANGED_FOR.search(text, 0, period.start)
             meant = _by_tense(period, "future" if is_arranged else tense, written)
-            if meant.grain != "stretch":
+            if meant.grain == "stretch" and _MOVED_FROM.search(text, 0, period.start):
+                meant = _by_tense(
+                    replace(period, first=period.last, grain="day"), "future", written
+                )
+            if meant.grain != "stretch" or meant.is_explicit:
                 dates.append(Dating(meant, "said"))
     # "I've had them for three years" dates a start, which "we stayed for a week" does not.
     if tense != "future" and _STILL_SO.search(text):

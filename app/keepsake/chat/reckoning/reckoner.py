@@ -79,7 +79,7 @@ class Reckoner:
                 return self._times(asked.event, request, hits)
             case HowMany() if not _states(rf"{_NUMBER} (?:\w+ )?{asked.noun}", hits):
                 tally = tallies.tally(asked, self._library, request.today)
-                return tally and self._wording.how_many(asked, tally)
+                return self._wording.how_many(asked, tally) if tally else None
         return None
 
     def _when(self, asked: When, request: Request, hits: Sequence[Hit]) -> Result | None:
@@ -126,7 +126,7 @@ class Reckoner:
         if dated.period.first > today.first if is_past else dated.period.last < today.first:
             return None
         length = lengths.between(dated.period, today, asked.unit)
-        return length and self._wording.from_today(dated, length, is_past)
+        return self._wording.from_today(asked, dated, length) if length else None
 
     def _compared(self, asked: Between | InOrder, request: Request) -> Result | None:
         one = self._looked_up(asked.one, request)
@@ -135,7 +135,7 @@ class Reckoner:
             return None
         if isinstance(asked, Between):
             length = lengths.between(one.period, other.period, asked.unit)
-            return length and self._wording.between(one, other, length)
+            return self._wording.between(one, other, length) if length else None
         if one.period.first <= other.period.last and other.period.first <= one.period.last:
             return None
         return self._wording.in_order(asked, one, other)

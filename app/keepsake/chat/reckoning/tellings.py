@@ -78,7 +78,7 @@ def tellings(event: Event, hits: Sequence[Hit], is_mine: IsMine) -> list[Telling
 def _telling(event: Event, hit: Hit, is_mine: IsMine) -> Telling:
     memory = hit.memory
     passage = moments.unmarked(hit.passage) if memory.kind in MEDIA else hit.passage
-    sentences = _SENTENCE.findall(passage) or [memory.title or memory.kind]
+    sentences: list[str] = _SENTENCE.findall(passage) or [memory.title or memory.kind]
     heading = " ".join(filter(None, [memory.title, memory.place, *memory.tags]))
     people = " ".join(filter(None, [memory.author, memory.thread, *memory.recipients]))
     in_heading, in_people, *held = (

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import date
 
-from keepsake.chat.reckoning.asking import HowMany, InOrder, Unit, When
+from keepsake.chat.reckoning.asking import FromToday, HowMany, InOrder, Unit, When
 from keepsake.chat.reckoning.choosing import Dated
 from keepsake.chat.reckoning.lengths import Length
 from keepsake.chat.reckoning.tallies import Tally
@@ -56,9 +56,9 @@ class Wording:
         reason = "It is the day on which that memory was written."
         return Result(_phrase(dated.period), sentence, dated.citations, reason)
 
-    def from_today(self, dated: Dated, length: Length, is_past: bool) -> Result:
-        phrase = f"{length} ago" if is_past else str(length)
-        opening = _hedged(length, phrase if is_past else f"{length} from today")
+    def from_today(self, asked: FromToday, dated: Dated, length: Length) -> Result:
+        phrase = f"{length} ago" if asked.side == "ago" else str(length)
+        opening = _hedged(length, f"{length} {'from today' if asked.side == 'until' else 'ago'}")
         if not length.count:
             phrase = opening = "Today"
         working = f": {self._source(dated)}" if dated.telling else ""
@@ -103,7 +103,7 @@ class Wording:
             tally.sender and f"from {'you' if tally.sender == ME else tally.sender}",
             "from other people" if tally.is_received else None,
             tally.topic and f"matching “{tally.topic}”",
-            tally.period and f"dated {_adverb(tally.period)}",
+            f"dated {_adverb(tally.period)}" if tally.period else None,
         ]
         reason = "All the memories of that kind that match were counted."
         return Result(str(tally.count), " ".join(filter(None, parts)) + ".", tally.newest, reason)
