@@ -11,11 +11,16 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import pytest
+import sqlcipher3
 
 from keepsake import Lock, Vault
+from keepsake.api.fact_keeper import FactKeeper
 from keepsake.errors import Unwritable
+from keepsake.store import backup_file, schema
 from tests.disk import holding
 from tests.fakes import FakeModels
+from tests.fixtures import life
+from tests.leaving.test_formats import KINDS, known_then, rows, unpacked
 
 resource = pytest.importorskip("resource", reason="These are POSIX's ways to stop a write")
 
@@ -175,6 +180,61 @@ def test_what_a_crash_left_in_the_log_is_read_too(disk, open_vault, trouble):
         assert "last words" in texts(vault)
     with open_vault() as vault:
         assert "last words" in texts(vault)
+
+
+@any_trouble
+@pytest.mark.parametrize("kind", KINDS)
+@pytest.mark.parametrize("version", range(1, schema.FORMAT_VERSION))
+def test_an_older_vault_is_read_whole_and_migrated_when_it_can_be(
+    disk, trouble, version, kind, monkeypatch
+):
+    # The fixtures have facts that wait to be settled, which takes a write in any format.
+    monkeypatch.setattr(FactKeeper, "settle", lambda _: None)
+    expected, file = unpacked(version, disk)["content"], disk / kind / "keepsake.db"
+    before = file.read_bytes()
+    with trouble(disk):
+        vault = life.opened(disk / kind, KINDS[kind])
+        assert known_then(life.content(vault), expected) == expected
+        assert "ferry" in vault.search("When does the ferry leave?")[0].memory.text
+        # A zip keeps no permissions.
+        failed = {f.topic for f in vault.doctor.examine() if f.state == "failed"}
+        assert failed - {"Permissions"} == {"Disk"}
+        with pytest.raises(Unwritable, match=CAUSES[trouble]):
+            vault.remember("One more.")
+        assert file.read_bytes() == before
+    with vault:
+        assert kind == "plain" or holding(vault.folder, life.CANARY) == []
+        assert rows(vault, "PRAGMA user_version") == [(schema.FORMAT_VERSION,)]
+        assert rows(vault, "SELECT name FROM temp.sqlite_schema") == []
+        assert known_then(life.content(vault), expected) == expected
+        assert len([*(vault.folder / "snapshots").iterdir()]) == 1
+        vault.remember("One more.")
+
+
+def test_an_older_vault_with_no_room_for_a_snapshot_can_be_taken_away(tmp_path, monkeypatch):
+    unpacked(1, tmp_path)
+    usage = shutil.disk_usage(tmp_path)._replace(free=1_100_000)
+    monkeypatch.setattr(shutil, "disk_usage", lambda _: usage)
+    with life.opened(tmp_path / "plain", None) as vault:
+        with pytest.raises(Unwritable, match=r"disk is full.*MB for a snapshot"):
+            vault.remember("One more.")
+        for name in ("all.jsonl", "all.md"):
+            vault.exports.write(tmp_path / name)
+        assert '"turns"' in (tmp_path / "all.jsonl").read_text(encoding="utf-8")
+        assert "Keepsake replied" in (tmp_path / "all.md").read_text(encoding="utf-8")
+        vault.backups.create(tmp_path / "old.keepsake")
+        assert backup_file.manifest(tmp_path / "old.keepsake").format == 1
+        assert not (vault.folder / "snapshots").exists()
+
+
+def test_a_disk_that_fills_during_a_migration_leaves_the_vault_readable(tmp_path, monkeypatch):
+    def fill(_):
+        raise sqlcipher3.OperationalError("database or disk is full")
+
+    unpacked(1, tmp_path)
+    monkeypatch.setattr(schema.migrations, "apply", fill)
+    with life.opened(tmp_path / "plain", None) as vault:
+        assert len(vault.chats.turns(vault.chats.all()[0].id)) == 2
 
 
 @any_trouble

@@ -21,7 +21,7 @@ from keepsake.store.folder import (
     is_read_only,
     setup_lock,
 )
-from keepsake.store.schema import FORMAT_VERSION, migrations
+from keepsake.store.schema import FORMAT_VERSION, migrations, read_as_current
 
 __all__ = ["Database", "Sql"]
 
@@ -55,6 +55,8 @@ class Database:
             except IndexError:
                 sql = self._connect(is_writable)
             try:
+                if not is_writable:
+                    read_as_current(sql)
                 sql.begin()
                 yield sql
             finally:
@@ -154,7 +156,7 @@ class Database:
                 return False
             self._unlock(passphrase)
             with closing(self._connect(is_writable=False)) as sql:
-                return bool(sql.execute("PRAGMA user_version").fetchone()[0] == FORMAT_VERSION)
+                return bool(0 < sql.execute("PRAGMA user_version").fetchone()[0] <= FORMAT_VERSION)
 
     def _unlock(self, passphrase: str | None) -> None:
         self.locked = keys.is_locked(self.folder)

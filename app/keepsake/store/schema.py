@@ -581,3 +581,16 @@ def m002_explanations(db: Database) -> None:
     for statement in _EXPLANATIONS.split(";\n\n"):
         db.execute(statement)
     db.execute("PRAGMA user_version = 2")
+
+
+# By format, what shows a vault of the one before it as if migrated: temporary tables, or temporary
+# views that shadow the tables which changed.
+_STAND_INS = {2: _EXPLANATIONS.replace("CREATE TABLE", "CREATE TEMP TABLE")}
+
+
+def read_as_current(db: Database) -> None:
+    """For a vault that cannot be migrated yet. It lasts for this connection, in memory."""
+    db.execute("PRAGMA temp_store = MEMORY")
+    (version,) = db.execute("PRAGMA user_version").fetchone()
+    for later in range(version + 1, FORMAT_VERSION + 1):
+        db.executescript(_STAND_INS[later])

@@ -5,12 +5,14 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
 
-from keepsake.errors import VaultError
+from keepsake.errors import Unwritable, VaultError
 from keepsake.jobs import Job
 from keepsake.store import backup_file, drafts
-from keepsake.store.folder import DATABASE_FILE, SNAPSHOTS, connect
+from keepsake.store.folder import DATABASE_FILE, SNAPSHOTS, connect, explaining_errors
 
 KEPT = 3
+# Besides the snapshot, for the migration's own writes.
+_SPARE_BYTES = 1 << 20
 
 
 def folder_in(vault: Path) -> Path:
@@ -27,16 +29,30 @@ def take(vault: Path, key: str | None, target: Path, job: Job) -> None:
 @contextmanager
 def around_migration(vault: Path, key: str | None, version: int) -> Iterator[None]:
     """Named by the format, so that a migration which fails at every start crowds no other out."""
+    _require_room(vault)
     target = folder_in(vault) / f"format-{version}{backup_file.SUFFIX}"
     take(vault, key, target, Job())
     prune(vault)
     try:
-        yield
+        with explaining_errors(vault):
+            yield
+    except Unwritable:
+        raise
     except Exception as error:
         raise VaultError(
-            f"The vault in {vault} could not be brought up to date from format {version}: {error}. "
-            f"Nothing is lost, and {target} holds the vault as it was."
+            f"The vault in {vault} could not be brought up to date from format {version}: "
+            f"{error.__cause__ or error}. Nothing is lost, and {target} holds the vault as it was."
         ) from error
+
+
+def _require_room(vault: Path) -> None:
+    """Every read tries the migration again, and must not fill the disk to see it fail."""
+    needed = (vault / DATABASE_FILE).stat().st_size + _SPARE_BYTES
+    if shutil.disk_usage(vault).free < needed:
+        raise Unwritable(
+            f"The vault in {vault} cannot be written, as its disk is full: bringing it up to date "
+            f"takes {needed / 1e6:,.1f} MB for a snapshot. Make room and try again."
+        )
 
 
 def prune(vault: Path) -> None:
