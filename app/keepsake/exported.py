@@ -44,6 +44,10 @@ class Exchange:
     erased: bool
     feedback: Literal[-1, 0, 1]
     uses: tuple[Use, ...]
+    # An export from a vault of format 1 lacks these.
+    general: bool = False
+    model: str | None = None
+    reason: str = ""
 
 
 @dataclass(frozen=True, slots=True)

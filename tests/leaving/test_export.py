@@ -17,6 +17,7 @@ from keepsake.records import KINDS, TIERS, Media, Record
 from keepsake.reports import export_markdown, visible
 from keepsake.sources import jsonl as reader
 from keepsake.store import files, memories
+from tests import explained
 from tests.disk import contents, holding
 from tests.fixtures import life
 from tests.fixtures.life import CANARY, INSTRUCTION
@@ -79,6 +80,37 @@ def test_an_export_moves_into_an_empty_vault_whole(lived, file, other):
     new.models.language_model.knows = lived.models.language_model.knows
     new.upkeep.run()
     assert facts_of(new) == facts_of(lived)
+
+
+def test_a_reply_keeps_its_mark_its_model_and_its_reason(vault, file, other, monkeypatch, jsonl):
+    def replies(vault):
+        answers = (turn.answer for turn in vault.chats.turns(chat.id))
+        return [(one.text, one.general, one.why.model, one.why.reason) for one in answers]
+
+    explained.script(monkeypatch, explained.general(model="<Tiny>"), explained.declined())
+    chat = vault.chats.start()
+    for question in ("What is the capital of France?", "Where is my bike?"):
+        vault.chats.send(chat.id, question)
+    vault.exports.write(file)
+    (new := other("new")).import_paths(file)
+    assert replies(new) == [
+        ("Paris.", True, "<Tiny>", "It is not about you."),
+        ("I do not know.", False, None, "No memory holds it."),
+    ]
+
+    new.exports.write(markdown := file.with_suffix(".md"))
+    text = markdown.read_text(encoding="utf-8")
+    assert text.count("General knowledge") == text.count("written by") == 1
+    assert (
+        "Paris.\n\n- Reply: General knowledge, not from your memories\n"
+        "- Reply written by: \\<Tiny\\>\n- Why this reply: It is not about you.\n"
+    ) in text
+
+    older = lines_of(file)
+    for turn in (turn for line in older for turn in line["turns"]):
+        del turn["general"], turn["model"], turn["reason"]
+    (old := other("old")).import_paths(jsonl(*older))
+    assert replies(old) == [("Paris.", False, None, ""), ("I do not know.", False, None, "")]
 
 
 def test_neither_the_export_nor_the_originals_add_anything_again(lived, file, other, tmp_path):

@@ -17,7 +17,7 @@ from keepsake.ingest.identity import Key, content_of
 from keepsake.ingest.merging import Merger
 from keepsake.jobs import Job
 from keepsake.knowledge import attributes, sentences
-from keepsake.records import Answer, Hit, Memory, Record
+from keepsake.records import Answer, Explanation, Hit, Memory, Record
 from keepsake.store import (
     conversations,
     erasing,
@@ -168,7 +168,10 @@ def _add_turn(sql: Sql, turn: Exchange) -> None:
         tuple(Hit(found[use.memory], use.start, use.end) for use in uses if use.cited == is_cited)
         for is_cited in (True, False)
     )
-    answer = Answer("", turn.reply, turn.abstained, cited, turn.stopped)
+    why = Explanation(turn.reason, model=turn.model)
+    answer = Answer(
+        "", turn.reply, turn.abstained, cited, turn.stopped, general=turn.general, why=why
+    )
     conversations.finish_turn(sql, number, answer, shown)
     if turn.erased or len(uses) < len(turn.uses):
         erasing.blank_replies(sql, {number})

@@ -10,7 +10,8 @@ from itertools import chain, groupby
 from pathlib import Path
 from typing import IO
 
-from keepsake.records import PICTURES, Memory
+from keepsake import explaining
+from keepsake.records import PICTURES, Answer, Memory
 from keepsake.reports import visible
 
 # Besides CommonMark's own: tables, maths, tags, highlights and comments, and bare links.
@@ -28,7 +29,7 @@ _NAME_BYTES, _HEADING_CHARACTERS = 100, 60
 class Chats:
     # By thread, and by the id of the person's message.
     titles: Mapping[str, str]
-    replies: Mapping[str, str]
+    replies: Mapping[str, Answer]
 
 
 def write_file(memories: Iterable[Memory], chats: Chats, stream: IO[bytes]) -> None:
@@ -78,7 +79,11 @@ def _blocks(memory: Memory, chats: Chats, level: str) -> Iterator[str]:
     when = memory.time.isoformat(" ", "minutes") if memory.time else None
     if memory.thread:
         yield f"{level}# {_inline(', '.join(filter(None, (memory.author, when))) or memory.kind)}"
+    reply = chats.replies.get(memory.id)
     details = {
+        "Reply": reply and reply.general and explaining.GENERAL,
+        "Reply written by": reply and reply.why.model,
+        "Why this reply": reply and reply.why.reason,
         "Title": memory.thread and memory.title,
         "Time": not memory.thread and when,
         "From": (not memory.thread or memory.address)
@@ -95,7 +100,7 @@ def _blocks(memory: Memory, chats: Chats, level: str) -> Iterator[str]:
         ("Caption" if memory.kind in PICTURES else "Summary", memory.summary),
         ("Description", memory.description),
         ("Text in the picture", memory.ocr),
-        ("Keepsake replied", chats.replies.get(memory.id)),
+        ("Keepsake replied", reply.text if reply else None),
     ):
         if text and text.strip():
             yield from (f"**{label}**", _block(text))

@@ -9,7 +9,7 @@ from functools import lru_cache
 from itertools import islice
 
 from keepsake.exported import Claim, Exchange, Exported, Judgement, KeptMedia, Use
-from keepsake.records import Hit, Memory
+from keepsake.records import Answer, Explanation, Memory
 from keepsake.store import conversations, memories, meta, people
 from keepsake.store.database import Sql
 
@@ -47,10 +47,17 @@ def chat_titles(sql: Sql) -> dict[str, str]:
     return {conversations.thread_of(c.id): c.title for c in conversations.latest_first(sql)}
 
 
-def replies(sql: Sql) -> dict[str, str]:
-    """By the id of the message."""
-    query = "SELECT m.id, reply FROM turns JOIN memories AS m ON number = message WHERE reply != ''"
-    return dict(sql.execute(query))
+def replies(sql: Sql) -> dict[str, Answer]:
+    """By the id of the message, and without the memories that they used."""
+    rows = sql.execute(
+        "SELECT m.id, reply, general, e.reason, e.model FROM turns "
+        "JOIN memories AS m ON number = message "
+        "LEFT JOIN explanations AS e ON turn = turns.id WHERE reply != ''"
+    )
+    return {
+        message: Answer("", text, general=bool(general), why=Explanation(reason or "", model=model))
+        for message, text, general, reason, model in rows
+    }
 
 
 def as_stored(sql: Sql, numbers: Iterable[int]) -> Iterator[Exported]:
@@ -79,8 +86,8 @@ def whole(sql: Sql, numbers: Sequence[int], is_everything: bool) -> Iterator[Exp
     for name, query in queries.items():
         for number, row in sql.execute(query):
             belongings[number][name].append(row)
-    citations = lru_cache(8)(
-        lambda chat: {turn.id: turn.answer.citations for turn in conversations.turns(sql, chat)}
+    answers = lru_cache(8)(
+        lambda chat: {turn.id: turn.answer for turn in conversations.turns(sql, chat)}
     )
     names = tuple(people.own_names(sql)) if is_everything else ()
     for number, exported in zip(numbers, as_stored(sql, numbers), strict=True):
@@ -90,7 +97,7 @@ def whole(sql: Sql, numbers: Sequence[int], is_everything: bool) -> Iterator[Exp
                 media=_media(sql, number) if has["media"] else None,
                 claims=tuple(_claim(sql, row) for row in has["claims"]),
                 verdicts=tuple(_verdict(sql, fact, number) for fact in has["verdicts"]),
-                turns=tuple(_turn(sql, turn, citations) for turn in has["turns"]),
+                turns=tuple(_turn(sql, turn, answers) for turn in has["turns"]),
             )
         yield replace(exported, me=names) if number == numbers[0] else exported
 
@@ -193,7 +200,7 @@ def _verdict(sql: Sql, fact: int, number: int) -> Judgement:
     return Judgement(*row.fetchone())
 
 
-def _turn(sql: Sql, turn: int, citations: Callable[[str], dict[int, tuple[Hit, ...]]]) -> Exchange:
+def _turn(sql: Sql, turn: int, answers: Callable[[str], dict[int, Answer]]) -> Exchange:
     chat, title, message, time, reply, abstained, stopped, erased, feedback = sql.execute(
         "SELECT conversation, c.title, m.id, turns.time, reply, abstained, stopped, erased, "
         "feedback FROM turns JOIN conversations AS c ON c.id = conversation "
@@ -201,7 +208,8 @@ def _turn(sql: Sql, turn: int, citations: Callable[[str], dict[int, tuple[Hit, .
         [turn],
     ).fetchone()
     # These are read as the window reads them, which mends the offsets of an edited memory.
-    cited = [Use(hit.memory.id, True, hit.start, hit.end) for hit in citations(chat)[turn]]
+    answer = answers(chat)[turn]
+    cited = [Use(hit.memory.id, True, hit.start, hit.end) for hit in answer.citations]
     rows = sql.execute(
         "SELECT id, start, end FROM uses JOIN memories ON number = memory "
         "WHERE turn = ? AND citation IS NULL",
@@ -218,4 +226,7 @@ def _turn(sql: Sql, turn: int, citations: Callable[[str], dict[int, tuple[Hit, .
         bool(erased),
         feedback,
         (*cited, *(Use(memory, False, start, end) for memory, start, end in rows)),
+        answer.general,
+        answer.why.model,
+        answer.why.reason,
     )
