@@ -3,6 +3,7 @@ from PySide6.QtWidgets import QDialog, QLabel
 
 from keepsake import Vault
 from keepsake.models import Models
+from keepsake.ui.chat.page import UNKEPT, UNKEPT_BUT_SENT
 from tests.models.loopback_server import serving
 from tests.ui.driver import HOSTILE
 
@@ -114,6 +115,17 @@ def test_the_chat_says_where_messages_go_whoever_chose_it(ui, server):
     ui.until(lambda: chosen.notice in ui.texts(ui.shell.chat))
     ui.click("goOffTheRecord")
     assert [label.text() for label in ui.visible(QLabel, "serverNotice")] == [chosen.notice]
+
+
+def test_no_promise_of_privacy_overlooks_the_server(ui, server):
+    ui.click("goOffTheRecord")
+    assert UNKEPT in ui.texts(ui.shell.chat)
+    Models().servers.use(server.host)
+    ui.until(lambda: UNKEPT_BUT_SENT in ui.texts(ui.shell.chat))
+    ui.vault.models.servers.file.unlink()
+    ui.until(lambda: UNKEPT in ui.texts(ui.shell.chat))
+    welcome = " ".join(label.text() for label in ui.shell.welcome.findChildren(QLabel))
+    assert "on this computer,\nunless you choose your own server" in welcome
 
 
 def test_a_message_for_a_dead_server_comes_back(ui, server):

@@ -21,7 +21,7 @@ _ATTACH = "/attach "
 
 @click.command()
 @click.option("--continue", "resume", is_flag=True, help="Go on with the latest conversation.")
-@click.option("--off-the-record", is_flag=True, help="Keep nothing of this conversation.")
+@click.option("--off-the-record", is_flag=True, help="Keep nothing of this chat in the vault.")
 @options.as_json
 @pass_session
 def chat(session: Session, resume: bool, off_the_record: bool, as_json: bool) -> None:

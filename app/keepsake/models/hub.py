@@ -1,5 +1,6 @@
-"""Resumable, verified downloads from a model hub. This is Keepsake's only use of the network.
+"""Resumable, verified downloads from a model hub.
 
+Keepsake's only other use of the network is the person's own server, in `models/server/`.
 huggingface_hub cannot do it: that library is held in offline mode for the whole process.
 """
 

@@ -1,6 +1,6 @@
 """The line by the message box that says where a message goes, if it goes anywhere."""
 
-from PySide6.QtCore import Qt, QTimer
+from PySide6.QtCore import Qt, QTimer, Signal
 
 from keepsake.records import ModelServer
 from keepsake.ui.tasks import LatestRead
@@ -9,6 +9,9 @@ from keepsake.ui.workspace import POLL_MS, Workspace
 
 
 class ServerNotice(Label):
+    # Whether a server is in use.
+    looked = Signal(bool)
+
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(look="small", wrap=True)
         self.setObjectName("serverNotice")
@@ -34,3 +37,4 @@ class ServerNotice(Label):
     def _show(self, server: ModelServer | None) -> None:
         self.setText(server.notice if server else "")
         self.setVisible(server is not None)
+        self.looked.emit(server is not None)

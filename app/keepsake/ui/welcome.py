@@ -20,7 +20,8 @@ class WelcomePage(QWidget):
         title = Label("Welcome to Keepsake", "hero")
         promise = Label(
             "Bring your photos, voice notes, mail, chats, calendars and documents.\n"
-            "Then ask about your life. Everything stays on this computer.",
+            "Then ask about your life. Everything stays on this computer,\n"
+            "unless you choose your own server for chat.",
             "muted",
             wrap=True,
         )

@@ -25,6 +25,9 @@ from keepsake.ui.widgets.layouts import STRETCH, centered, column, frame, row, s
 from keepsake.ui.widgets.text import ElidedLabel, Label
 from keepsake.ui.workspace import Screen, Workspace
 
+UNKEPT = "Nothing you say here is kept, and it is gone when you leave."
+UNKEPT_BUT_SENT = "Your server may keep this. Keepsake does not."
+
 
 @dataclass(slots=True)
 class _Reply:
@@ -61,9 +64,10 @@ class ChatPage(Screen):
         self._stack = QStackedWidget()
         self._stack.addWidget(self._greeting)
         self._stack.addWidget(self.transcript)
-        self._banner = _off_the_record_banner(self.end_off_the_record)
+        server = ServerNotice(workspace)
+        self._banner = _off_the_record_banner(server, self.end_off_the_record)
         self._banner.hide()
-        below = column(self.notice, self.error, self.composer, ServerNotice(workspace))
+        below = column(self.notice, self.error, self.composer, server)
         foot = centered(below, margins=(28, 0, 28, 22))
         self.setLayout(column(self._banner, self._stack, foot, gap=4, grow=self._stack))
         self.setFocusProxy(self.composer)
@@ -254,8 +258,9 @@ class ChatPage(Screen):
         self._stack.setCurrentWidget(self.transcript if started else self._greeting)
 
 
-def _off_the_record_banner(end: Handler) -> QWidget:
-    text = ElidedLabel("Nothing you say here is kept, and it is gone when you leave.", "muted")
+def _off_the_record_banner(server: ServerNotice, end: Handler) -> QWidget:
+    text = ElidedLabel(UNKEPT, "muted")
+    server.looked.connect(lambda is_sent: text.setText(UNKEPT_BUT_SENT if is_sent else UNKEPT))
     parts = Glyph("unseen", color="text"), Label("Off the record", "strong"), text
     leave = Button("End", end, look="link", name="endOffTheRecord")
     return frame(row(*parts, leave, gap=10, margins=(24, 7, 18, 7), grow=text), name="offTheRecord")
