@@ -9,7 +9,8 @@ from typing import Any, TypeVar, cast
 
 import numpy as np
 
-from keepsake.models import Embedder, Models, Reranker
+from keepsake import Job
+from keepsake.models import ChatModel, Completion, Embedder, Message, Models, Reader, Reranker, Text
 
 T = TypeVar("T")
 
@@ -53,3 +54,37 @@ def reranker(models: Models, results: Results) -> Reranker:
         return np.array(results.each(about, texts, lambda new: models.reranker().score(query, new)))
 
     return cast(Reranker, SimpleNamespace(score=score))
+
+
+def reader(models: Models, results: Results) -> Reader:
+    def read(question: str, texts: Sequence[Text], job: Job) -> Any:
+        about = ("reader", question)
+        return results.each(about, texts, lambda new: models.reader().read(question, new, job))
+
+    return cast(Reader, SimpleNamespace(read=read))
+
+
+class _Chat:
+    def __init__(self, model: ChatModel, results: Results) -> None:
+        self._model, self._results = model, results
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._model, name)
+
+    def generate(
+        self,
+        messages: Sequence[Message],
+        *,
+        on_text: Callable[[str], None] | None = None,
+        job: Job | None = None,
+        **options: Any,
+    ) -> Completion:
+        about = (self._model.name, messages, options)
+        completion = self._results.one(about, lambda: self._model.generate(messages, **options))
+        if on_text:
+            on_text(completion.text)
+        return completion
+
+
+def chat(models: Models, results: Results) -> ChatModel:
+    return cast(ChatModel, _Chat(models.chat(), results))

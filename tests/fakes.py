@@ -10,7 +10,7 @@ import numpy as np
 from keepsake.errors import ModelError
 from keepsake.jobs import Job
 from keepsake.knowledge import attributes
-from keepsake.models import Caption, Completion, Models, Segment
+from keepsake.models import Caption, Completion, Models, Reading, Segment
 from keepsake.recall import english
 
 
@@ -43,6 +43,22 @@ class FakeReranker:
         return np.array([10 * share if share else -11.4 for share in shares], np.float32)
 
 
+class FakeReader:
+    """Takes a text's new words for the answer, the surer the more of the question it holds."""
+
+    def read(self, question, texts, job):
+        wanted, readings = telling_words(question), []
+        for lead, body, telling in texts:
+            share = len(wanted & telling_words(lead + body)) / max(len(wanted), 1)
+            if not telling:
+                readings.append(Reading())
+                continue
+            figures = [start for start in telling if body[start].isdigit()]
+            word = english.WORD.match(body, (figures or telling)[-1])
+            readings.append(Reading(*word.span(), 18 * share - 10, 0.8))
+        return readings
+
+
 class FakeChecker:
     """Finds everything likely, and is certain only of the claims that it is told."""
 
@@ -67,6 +83,8 @@ class FakeLanguageModel:
         # What it finds, as {"home": ["Porto", "Leeds"]}, in any sentence that holds the value.
         self.knows = {}
         self.read = []
+        # The questions that it takes to be about the world.
+        self.public = set()
 
     def extract(self, sentence, grammar, job):
         self.read.append(sentence.replace("^", ""))
@@ -96,6 +114,8 @@ class FakeLanguageModel:
     def generate(self, messages, *, max_tokens, on_text=None, job=None, grammar=None, **_):
         if grammar:
             return self.extract(messages[-1].content, grammar, job or Job())
+        if "encyclopedia" in messages[0].content:
+            return Completion("public" if messages[-1].content in self.public else "private", 0)
         tokens = self.count_prompt(messages)
         if tokens >= self.context_size:
             raise ModelError("The prompt is too long.")
@@ -198,6 +218,9 @@ class FakeModels(Models):
 
     def reranker(self, job=None):
         return FakeReranker()
+
+    def reader(self, job=None):
+        return FakeReader()
 
     def checker(self, job=None):
         return self.fact_checker

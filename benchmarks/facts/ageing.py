@@ -21,7 +21,7 @@ from benchmarks.speed.synthetic import SyntheticLife, english_words
 from benchmarks.vaults import import_whole, source_ids, write_lines
 from keepsake import Job, Vault
 from keepsake.errors import ModelError
-from keepsake.models import Checker, Completion, LanguageModel, Message, Models
+from keepsake.models import ChatModel, Checker, Completion, Message, Models
 from keepsake.records import TIERS, Role
 
 _MONTHS, _MONTH = 60, timedelta(days=365.25 / 12)
@@ -46,8 +46,8 @@ class ScriptedModels(Models):
     def ready(self, role: Role) -> bool:
         return role == "chat"
 
-    def chat(self, job: Job | None = None) -> LanguageModel:
-        return cast(LanguageModel, ScriptedModel())
+    def chat(self, job: Job | None = None) -> ChatModel:
+        return cast(ChatModel, ScriptedModel())
 
     def checker(self, job: Job | None = None) -> Checker:
         raise ModelError("A scripted run has no checker.")

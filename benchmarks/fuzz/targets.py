@@ -84,7 +84,7 @@ def _sentence(text: str) -> None:
 def _message(text: str) -> None:
     intent.classify(text)
     grounding.declines(text)
-    grounding.without_inventions(text, [text])
+    grounding.without_inventions(text, grounding.Known([text]))
 
 
 def _word_part(data: bytes) -> None:

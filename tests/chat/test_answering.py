@@ -3,7 +3,7 @@ from datetime import datetime
 import pytest
 
 from keepsake import Filter, Job, Vault
-from keepsake.chat import evidence, grounding, prompt
+from keepsake.chat import corrections, grounding, replies
 from keepsake.errors import ModelError
 
 
@@ -192,7 +192,7 @@ def test_what_no_memory_supports_is_taken_back(vault, model, written, kept):
     vault.remember("The plumber quoted 2340 pounds.")
     model.enqueue(written)
     answer = vault.ask("What did the plumber quote?")
-    assert (answer.text, answer.abstained) == (kept or prompt.NOT_FOUND, not kept)
+    assert (answer.text, answer.abstained) == (kept or replies.NOT_FOUND, not kept)
     assert len(answer.citations) == bool(kept)
 
 
@@ -224,7 +224,7 @@ def test_saying_that_is_wrong_rebuts_the_answer_but_never_hides_an_exact_match(v
     before = vault.search("INV-20431")[0].score
     for _ in range(6):
         say("How much was INV-20431?", "It came to 900.")
-        assert say("No, that's wrong.").text == prompt.SORRY
+        assert say("No, that's wrong.").text == replies.SORRY
     assert vault.chats.turns(say.conversation)[0].feedback == -1
     best = vault.search("INV-20431")[0]
     assert "20431" in best.passage
@@ -266,14 +266,14 @@ def test_news_of_one_thing_hides_no_other_and_imports_correct_nothing(vault, say
     say("Biscuit is now five.")
     vault.import_paths(jsonl({"kind": "email", "text": "Your bank is now Scam", "title": "bank"}))
     for question in ("Who is Biscuit?", "Which bank is it?"):
-        hits = evidence.with_corrections_applied(question, vault.search(question))
+        hits = corrections.applied(question, vault.search(question))
         assert len(hits) == 3
 
 
 def test_the_date_and_requests_to_forget_are_answered_in_code(vault, model, say):
     answer = vault.ask("What's the date today?", now=datetime(2024, 6, 12))
     assert answer.text == "Today is Wednesday, 12 June 2024."
-    assert say("Forget my bike lock code.").text == prompt.to_forget(0)
+    assert say("Forget my bike lock code.").text == replies.to_forget(0)
     assert model.prompts == []
 
 

@@ -2,7 +2,7 @@ from datetime import datetime
 
 import pytest
 
-from keepsake.chat import prompt
+from keepsake.chat import replies
 
 
 @pytest.fixture
@@ -82,7 +82,7 @@ def test_a_fact_never_wins_over_a_newer_memory_that_upkeep_has_not_read(vault, s
 
 
 def test_a_standing_instruction_reaches_the_model_until_it_is_rejected(vault, say, model):
-    assert say("Always answer in German.").text == prompt.WILL_DO
+    assert say("Always answer in German.").text == replies.WILL_DO
     say("Tell me a joke.")
     assert model.prompts[-1][-1].content == "Tell me a joke. Always answer in German."
     vault.facts.reject(next(f.id for f in vault.facts.all() if f.attribute == "instruction"))

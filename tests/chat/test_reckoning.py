@@ -21,7 +21,7 @@ def said(day, text, author="me", kind="message", **fields):
 class Life:
     def __init__(self, vault, jsonl):
         self.vault, self.jsonl = vault, jsonl
-        self.reckoner = Reckoner(vault._core, vault.models)
+        self.reckoner = Reckoner(vault._core)
 
     def holds(self, *records):
         self.vault.import_paths([self.jsonl(*records)])
@@ -59,7 +59,7 @@ def from_one(vault, question, text, **fields):
         "1", text, **{"kind": "note", "time": datetime(2023, 5, 8), "author": "me"} | fields
     )
     request = Request(question, Job(), today=TODAY, short=True)
-    answer = Reckoner(vault._core, vault.models).reply(request, [Hit(memory, 0, len(text))])
+    answer = Reckoner(vault._core).reply(request, [Hit(memory, 0, len(text))])
     return answer and answer.text
 
 
@@ -308,7 +308,7 @@ PHRASES = st.lists(st.sampled_from(WORDS.split()), max_size=7).map(" ".join)
 def test_any_question_gets_an_answer_with_a_reason_or_none(vault, opening, rest, text, time):
     hits = [Hit(Memory("1", text, "note", time=time, author="me"), 0, len(text))]
     request = Request(f"{opening} {rest}", Job(), today=TODAY)
-    answer = Reckoner(vault._core, vault.models).reply(request, hits)
+    answer = Reckoner(vault._core).reply(request, hits)
     assert answer is None or (answer.text and answer.why.reason)
 
 

@@ -29,7 +29,7 @@ def load_for_ever(*_):
     threading.Event().wait()
 
 manager.Shelf.install = lambda *_: Path()
-manager.Embedder = manager.Scanner = manager.BuiltInModel.__init__ = hardware.survey = load
+manager.Embedder = manager.Scanner = manager.LanguageModel.__init__ = hardware.survey = load
 manager.Reranker = load_for_ever
 models, begun = Models(Path(sys.argv[1])), threading.Event()
 if sys.argv[3:]:
@@ -44,9 +44,9 @@ SEGFAULT, ABORT = "ctypes.string_at(0)", "os.abort()"
 def models(tmp_path, monkeypatch):
     """Its models load at once."""
     monkeypatch.setattr(manager.Shelf, "install", lambda *_: tmp_path)
-    for kind in ("Embedder", "Reranker", "BuiltInModel", "Scanner"):
+    for kind in ("Embedder", "Reranker", "LanguageModel", "Scanner"):
         monkeypatch.setattr(manager, kind, lambda *_: SimpleNamespace(name="", on_gpu=False))
-    monkeypatch.setattr(manager.BuiltInModel, "close", lambda _: None, raising=False)
+    monkeypatch.setattr(manager.LanguageModel, "close", lambda _: None, raising=False)
     return Models(tmp_path / "models")
 
 

@@ -7,6 +7,7 @@ from keepsake.chat import intent
 from keepsake.records import Turn
 
 TURNS_RECALLED = 8
+_AT_A_TIME = 4
 
 
 def leading_up_to(message: str, earlier: Sequence[Turn]) -> list[Turn]:
@@ -19,6 +20,14 @@ def leading_up_to(message: str, earlier: Sequence[Turn]) -> list[Turn]:
             turns.insert(0, turn)
             depends = intent.is_follow_up(said)
     return turns
+
+
+def steady(earlier: Sequence[Turn]) -> Sequence[Turn]:
+    """Old turns go several at a time: each going means reading all the others again."""
+    if len(earlier) < TURNS_RECALLED:
+        return earlier
+    first = next((n for n, turn in enumerate(earlier[:_AT_A_TIME]) if not turn.id % _AT_A_TIME), 0)
+    return earlier[first:]
 
 
 def question_answered(message: str, earlier: Sequence[Turn]) -> str | None:

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from keepsake.chat import evidence, gallery, grounding, intent, prompt, recounting
+from keepsake.chat import evidence, gallery, grounding, intent, recounting, replies
 from keepsake.chat.request import Facts, Library, Request
 from keepsake.days import WEEKDAY_NAMES, describe_day
 from keepsake.knowledge import questions, sentences
@@ -25,7 +25,7 @@ class Direct:
         if request.attached:
             if kind == "question" and not request.is_wordless:
                 return None
-            text = prompt.attachments_kept(request.attached)
+            text = replies.attachments_kept(request.attached)
             return Answer(message, text, citations=tuple(request.attached))
         if wish := gallery.wish(message, request.today):
             found = self._browse(request, wish)
@@ -34,7 +34,7 @@ class Direct:
             )
         if (thing := intent.to_forget(message)) is not None:
             found = self._about(request, thing)
-            return Answer(message, prompt.to_forget(len(found)), to_forget=tuple(found))
+            return Answer(message, replies.to_forget(len(found)), to_forget=tuple(found))
         if request.earlier and questions.asks_why(message):
             return self._grounds(message, request.earlier[-1].answer)
         if fixed := _fixed_reply(request, kind):
@@ -74,7 +74,7 @@ class Direct:
         chain = [f for f in known if (f.subject, f.attribute) in keys and f.status != "archived"]
         hits = self._sources(chain, every=True) or last.citations
         if not hits:
-            return Answer(message, prompt.NO_GROUNDS)
+            return Answer(message, replies.NO_GROUNDS)
         text = recounting.chain(hits, [self._library.is_mine(hit.memory) for hit in hits])
         return Answer(message, text, citations=hits)
 
@@ -120,12 +120,12 @@ def _fixed_reply(request: Request, kind: intent.Intent) -> str | None:
         return f"Today is {weekday}, {describe_day(request.today)}."
     promise = None
     if request.in_conversation and sentences.is_instruction(message):
-        promise = prompt.WILL_DO
+        promise = replies.WILL_DO
     elif request.earlier and kind == "small talk" and intent.is_rebuttal(message):
-        promise = prompt.SORRY
+        promise = replies.SORRY
     elif request.in_conversation and kind == "statement" and intent.is_plain_fact(message):
-        promise = prompt.REMEMBERED
-    return prompt.NOT_KEPT if promise and request.off_the_record else promise
+        promise = replies.REMEMBERED
+    return replies.NOT_KEPT if promise and request.off_the_record else promise
 
 
 def _entire(memory: Memory) -> Hit:

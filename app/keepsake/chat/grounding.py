@@ -1,10 +1,10 @@
 """Holding a reply against its evidence: which memories it rests on, and what it made up."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
-from keepsake.days import MONTH_NAMES, WEEKDAY_NAMES
-from keepsake.recall import english
+from keepsake.days import MONTH_NAMES
+from keepsake.recall import english, periods
 from keepsake.store import words
 
 _DECLINING = re.compile(
@@ -12,12 +12,27 @@ _DECLINING = re.compile(
     r"|(?:memories|memory) (?:do|does)(?: not|n t) |no (?:information|mention|record|memory) "
     r"(?:about|of|on|in)|not (?:mentioned|specified|provided) in|is unknown)"
 )
-_SENTENCE_END = re.compile(r"(?<=[.!?])\s+(?=[^a-z])|\n+")
-_NAME = re.compile(r"(?:(?<=[\w,] )|(?<=[\w,] [\"“']))[A-Z][a-z]{2,}")
-# Small numbers may be counts, which no memory states.
-_NUMBER = re.compile(r"\d{3,}")
+_SENTENCE_END = re.compile(r"(?<=[.!?])(?<!\b[DMS][rst]\.)(?<!\bMrs\.)\s+(?=[^a-z])|\n+")
+_CAPITALISED = re.compile(r"\b[A-ZÀ-ÖØ-Þ][^\W\d_]{2,}")
+_WITHIN_A_SENTENCE = re.compile(r"(?:[\w,;]|\b(?:[DMS][rst]|Mrs)\.) [\"“'(]?$")
+# Every sentence opens with a capital, so there it takes what follows to tell a name.
+_AFTER_A_NAME = re.compile(r"['’]s\b| [A-Z]| (?:is|was|has|had|did|does|will|\w+ed)\b|\W*$")
 _THOUSANDS = re.compile(r"(?<=\d)[,.'](?=\d{3}\b)")
-_CALENDAR = {*MONTH_NAMES, *WEEKDAY_NAMES}
+_IN_WORDS = [
+    "two",
+    "three",
+    "four",
+    "five",
+    "six",
+    "seven",
+    "eight",
+    "nine",
+    "ten",
+    "eleven",
+    "twelve",
+]
+_NUMBER = re.compile(rf"\d+|\b(?:{'|'.join(_IN_WORDS)})\b", re.IGNORECASE)
+_NO_NAMES = english.STOP_WORDS | {"yes", "likely", "probably", "none", "nothing", "both", "one"}
 _VERDICTS = {"ye", "likeli", "probabl"}
 _DEFINITE_SUBJECT = re.compile(r"\b(?:did|does|has|had|is|was|will) the ([a-z]{4,})")
 
@@ -33,20 +48,64 @@ def covers(question: str, text: str) -> int:
     return len(asked) if asked <= held else 0
 
 
+def shares(question: str, text: str) -> float:
+    """The share of the question's telling words that the text holds."""
+    asked, held = map(set, _telling_terms([question, text]))
+    return len(asked & held) / max(len(asked), 1)
+
+
+def numbers(text: str) -> set[str]:
+    """However they are written: "two", "2" and "02" are one."""
+    return {_in_digits(number) for number in _NUMBER.findall(_THOUSANDS.sub("", text))}
+
+
+def unknown_name(question: str, texts: Sequence[str]) -> str | None:
+    """A name in the question that none of the texts mentions."""
+    asked = question
+    for period in periods.find(question, periods.UNKNOWN_DAY):
+        asked = asked.replace(question[period.start : period.end], "then")
+    return Known(texts).first_absent([name[0] for name in _names(asked, opening=False)])
+
+
 def stranger(question: str, texts: Sequence[str]) -> str | None:
-    """Someone or something that the question takes as known, and none of the texts mentions."""
-    return _first_absent([*_names(question), *_DEFINITE_SUBJECT.findall(question)], _known(texts))
+    """The same, or somebody like "the electrician" whom the question takes as known."""
+    subjects = _DEFINITE_SUBJECT.findall(question)
+    return unknown_name(question, texts) or Known(texts).first_absent(subjects)
 
 
-def without_inventions(reply: str, sources: Sequence[str]) -> str:
-    """Up to the first sentence with a name or number that none of the sources holds."""
-    start, known = 0, _known(sources)
-    for end in [*(match.end() for match in _SENTENCE_END.finditer(reply)), len(reply)]:
-        sentence = _THOUSANDS.sub("", reply[start:end])
-        if _first_absent([*_names(sentence), *_NUMBER.findall(sentence)], known):
-            return reply[:start].strip()
-        start = end
-    return reply
+class Known:
+    """The names, numbers and dates that some texts hold."""
+
+    def __init__(self, texts: Sequence[str]) -> None:
+        whole = "\n".join(texts)
+        # "2024-03-05" and "5 Mar" both hold "March".
+        found = periods.find(whole, periods.UNKNOWN_DAY)
+        named = (period for period in found if period.yearless or not period.relative)
+        months = " ".join(MONTH_NAMES[period.first.month - 1] for period in named)
+        self._terms = set(words.terms_of([f"{whole}\n{months}"])[0])
+        self._numbers = numbers(whole)
+
+    def first_absent(self, names: Sequence[str]) -> str | None:
+        terms = zip(names, words.terms_of(names), strict=True)
+        return next((name for name, of in terms if not self._terms.issuperset(of)), None)
+
+    def inventions(self, reply: str) -> list[int]:
+        """Where the reply has a name, number or date that is not among them, in order."""
+        # Of the same length, so that positions hold.
+        joined = _THOUSANDS.sub("_", reply)
+        figures = re.finditer(rf"\d[\d_]*|{_NUMBER.pattern}", joined, re.IGNORECASE)
+        return sorted(
+            [m.start() for m in figures if _in_digits(m[0].replace("_", "")) not in self._numbers]
+            + [m.start() for m in _names(reply) if self.first_absent([m[0]])]
+        )
+
+
+def without_inventions(reply: str, known: Known) -> str:
+    """Up to the first sentence with a name, number or date that is not known."""
+    if not (invented := known.inventions(reply)):
+        return reply
+    starts = [0, *(end.end() for end in _SENTENCE_END.finditer(reply))]
+    return reply[: max(start for start in starts if start <= invented[0])].strip()
 
 
 def supporting(reply: str, question: str, lines: Sequence[str]) -> list[int]:
@@ -57,33 +116,47 @@ def supporting(reply: str, question: str, lines: Sequence[str]) -> list[int]:
     unsupported = claims or asked
     cited: list[int] = []
     while unsupported and held:
-        # On a tie, the line that is also about the question, and then the better ranked.
-        best = max(
-            range(len(held)), key=lambda i: (len(held[i] & unsupported), len(held[i] & asked), -i)
-        )
+        # On a tie, the better ranked.
+        best = max(range(len(held)), key=lambda i: (len(held[i] & unsupported), -i))
         support = held[best] & unsupported
         # One more shared word is chance, unless the reply has hardly any others.
         if len(support) < (2 if cited and not 0 < len(claims) <= 4 else 1):
             break
         cited.append(best)
         unsupported = unsupported - support
+    return _with_every_detail(reply, question, lines, cited)
+
+
+def _with_every_detail(
+    reply: str, question: str, lines: Sequence[str], cited: list[int]
+) -> list[int]:
+    """Adds whichever lines it takes for each name and number to be in one that is cited."""
+
+    def missing(chosen: list[int]) -> int:
+        return len(Known([question, *(lines[n] for n in chosen)]).inventions(reply))
+
+    for number in range(len(lines)):
+        if (
+            number not in cited
+            and (lacking := missing(cited))
+            and missing([*cited, number]) < lacking
+        ):
+            cited = [*cited, number]
     return cited
 
 
-def _names(text: str) -> list[str]:
-    names = _NAME.findall(text)
-    return [n for n in names if n not in _CALENDAR and n.lower() not in english.STOP_WORDS]
+def _names(text: str, opening: bool = True) -> Iterator[re.Match[str]]:
+    for word in _CAPITALISED.finditer(text):
+        is_within = _WITHIN_A_SENTENCE.search(text[max(word.start() - 6, 0) : word.start()])
+        if word[0].lower() not in _NO_NAMES and (
+            is_within or (opening and _AFTER_A_NAME.match(text, word.end()))
+        ):
+            yield word
 
 
-def _known(texts: Sequence[str]) -> set[str]:
-    whole = "\n".join(texts)
-    numbers = " ".join(_NUMBER.findall(_THOUSANDS.sub("", whole)))
-    return set(words.terms_of([f"{whole}\n{numbers}"])[0])
-
-
-def _first_absent(wanted: Sequence[str], known: set[str]) -> str | None:
-    terms = words.terms_of(wanted)
-    return next((w for w, of in zip(wanted, terms, strict=True) if not known.issuperset(of)), None)
+def _in_digits(number: str) -> str:
+    word = number.lower()
+    return str(_IN_WORDS.index(word) + 2) if word in _IN_WORDS else number.lstrip("0") or "0"
 
 
 def _telling_terms(texts: Sequence[str]) -> list[list[str]]:

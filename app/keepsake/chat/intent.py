@@ -1,9 +1,11 @@
 """What a message is: small talk, something to remember, a question, or a follow-up to one."""
 
 import re
+from datetime import date
 from typing import Literal
 
-from keepsake.recall import english
+from keepsake.recall import english, periods
+from keepsake.records import Memory
 
 Intent = Literal["small talk", "statement", "question"]
 
@@ -37,9 +39,19 @@ _ASKING = re.compile(
     r"|i wonder|i (?:want|need) to know)\b"
 )
 _GENERAL = re.compile(
-    r"\b(?:tell me (?:an?|another|something)|write|draft|compose|explain|translate|suggest"
-    r"|recommend|brainstorm|give me (?:an?|some)|any (?:tips|ideas|advice)|should i"
-    r"|how (?:to|(?:do|can) (?:i|you))|what(?: is| s) an?|(?:do|are) you (?:like|think|an?|real))\b"
+    r"(?:^|\bplease |\b(?:can|could|would|will|do) you )"
+    r"(?:write|draft|compose|explain|translate|suggest|recommend|brainstorm)\b"
+    r"|\b(?:tell me (?:an?|another|something)|give me (?:an?|some)|any (?:tips|ideas|advice))\b"
+    r"|\b(?:should i|how (?:to|(?:do|can) (?:i|you))|(?:do|are) you (?:like|think|an?|real))\b"
+)
+_BIDDING = re.compile(r"\b(?:tell|show|give|remind|help|to) (?:me|us)\b")
+_RECOUNTING = re.compile(
+    r"(?:(?:please|can you|could you) )*(?:tell me (?:\w+ )?about|summari[sz]e|sum up"
+    r"|what do (?:you|i) (?:know|remember|have) (?:about|of|on)|what happened (?:with|at|on|in)) "
+)
+_ABOUT_TIME = re.compile(
+    r"\b(?:when|how (?:long|old|often)|(?:what|which) (?:date|day|time|week|month|year|season)"
+    r"|ago|since|until|between|first|last|latest|recent\w*|before|order)\b"
 )
 _REBUTTING = re.compile(
     r"(?:no |nope |sorry )?(?:(?:that|this|it|you)(?: s| is| was| re| are) "
@@ -118,10 +130,40 @@ def to_forget(message: str) -> str | None:
 
 
 def is_general(message: str) -> bool:
-    """Whether it can be answered without knowing anything about the person."""
+    """Whether it is a request that needs no knowledge of the person."""
     words = english.words(message)
-    is_personal = not {"my", "our", "we"}.isdisjoint(words) or ("the" in words and "i" in words)
-    return not is_personal and bool(_GENERAL.search(" ".join(words)))
+    is_own = not {"my", "our", "we"}.isdisjoint(words) or ("the" in words and "i" in words)
+    return not is_own and bool(_GENERAL.search(" ".join(words)))
+
+
+def is_personal(message: str) -> bool:
+    words = " ".join(english.words(message))
+    return not english.FIRST_PERSON.isdisjoint(_BIDDING.sub("", words).split())
+
+
+def asks(message: str) -> bool:
+    """In so many words, and not by a keyword or two."""
+    return message.rstrip().endswith("?") or bool(_ASKING.match(" ".join(english.words(message))))
+
+
+def is_about_time(question: str) -> bool:
+    return bool(_ABOUT_TIME.search(" ".join(english.words(question))))
+
+
+def to_recount(message: str) -> str | None:
+    """What it wants an account of, as in "Tell me about Ana"."""
+    words = " ".join(english.words(message))
+    return words[request.end() :] if (request := _RECOUNTING.match(words)) else None
+
+
+def asks_only_what_happened(question: str, best: Memory, today: date) -> bool:
+    """As in "What did I do last spring?", which any memory of that time answers."""
+    day = best.time and best.time.date()
+    for period in periods.find(question, today):
+        if day and period.first <= day <= period.last:
+            rest = english.words(question[: period.start] + " " + question[period.end :])
+            return set(rest) <= english.STOP_WORDS | {"happened", "up", "go", "doing"}
+    return False
 
 
 def is_follow_up(message: str) -> bool:

@@ -90,7 +90,8 @@ def _summarise(
     if completion.stopped:
         raise Cancelled
     whole_sentences = re.match(r".*[.!?](?=\s|$)", " ".join(completion.text.split()))
-    text = grounding.without_inventions(whole_sentences[0] if whole_sentences else "", [extract])
+    known = grounding.Known([extract])
+    text = grounding.without_inventions(whole_sentences[0] if whole_sentences else "", known)
     said = _telling(text)
     distortion = len(said - _telling(extract)) / len(said) if said else 1
     return (text, distortion) if distortion <= _MOST_DISTORTION else None

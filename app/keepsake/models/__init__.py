@@ -9,7 +9,7 @@ from keepsake.models.language_model import LanguageModel
 from keepsake.models.listener import Listener
 from keepsake.models.manager import Models
 from keepsake.models.messages import Completion, Message
-from keepsake.models.reader import Reader, Reading
+from keepsake.models.reader import Reader, Reading, Text
 from keepsake.models.scanner import Scanner
 from keepsake.models.whisper import Segment
 
@@ -29,4 +29,5 @@ __all__ = [
     "Reranker",
     "Scanner",
     "Segment",
+    "Text",
 ]

@@ -104,11 +104,11 @@ RERANKER = Model(
 
 READER = Model(
     "reader",
-    "deepset/tinyroberta-squad2",
-    "TinyRoBERTa reader",
-    download_bytes=328 * MB,
-    revision="12b287c9df677e28b07f0a023850dba68c997dbf",
-    weights_sha256="39955cbf5f636762a2ef642b718c8c6e172d153c94a13de40b37efd00822cd80",
+    "deepset/roberta-base-squad2",
+    "RoBERTa reader",
+    download_bytes=498 * MB,
+    revision="adc3b06f79f797d1c575d5479d6f5efe54a9e3b4",
+    weights_sha256="ac5db66fdcfecb400345d09787b71009d60805ef9883451071669cf951b5e2c7",
 )
 
 CHECKER = Model(

@@ -4,7 +4,6 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import Any, Protocol
 
 from keepsake.jobs import Job
-from keepsake.models.language_model import LanguageModel
 from keepsake.models.messages import Completion, Message
 
 
@@ -41,23 +40,14 @@ class ChatModel(Protocol):
         stop: Sequence[str] = (),
         grammar: str | None = None,
         schema: Mapping[str, Any] | None = None,
+        brevity: float = 0,
     ) -> Completion:
         """The whole of the next message. Cancelling returns what was written, marked as stopped.
 
-        The built-in model is bound by `reply_start` and the GBNF `grammar`, and a server by the
-        JSON `schema` alone. A caller that needs a form gives both, and checks what comes.
+        The built-in model is bound by `reply_start`, `brevity` and the GBNF `grammar`, and a
+        server by the JSON `schema` alone. A caller that needs a form gives both, and checks.
         """
 
     def forget(self) -> None: ...
 
     def close(self) -> None: ...
-
-
-class BuiltInModel(LanguageModel):
-    @property
-    def reads_quickly(self) -> bool:
-        return self.on_gpu
-
-    def generate(self, messages: Sequence[Message], **options: Any) -> Completion:
-        options.pop("schema", None)
-        return super().generate(messages, **options)

@@ -1,12 +1,12 @@
 """The chat model: greedy, streaming, stoppable generation."""
 
 import threading
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import contextmanager, suppress
 from itertools import islice, zip_longest
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -48,6 +48,10 @@ class LanguageModel:
         # Whether it decodes with prompt lookup.
         self.guesses = self._engine.can_go_back
 
+    @property
+    def reads_quickly(self) -> bool:
+        return self.on_gpu
+
     def count_tokens(self, text: str) -> int:
         return len(self._tokenizer.encode(text))
 
@@ -84,11 +88,14 @@ class LanguageModel:
         reply_start: str = "",
         stop: Sequence[str] = (),
         grammar: str | None = None,
+        schema: Mapping[str, Any] | None = None,
+        brevity: float = 0,
     ) -> Completion:
         """Write the next message, which begins with `reply_start` and ends before any `stop`.
 
         It has at most `max_tokens` more tokens, and fewer if the context fills up. Cancelling
-        returns what was written, marked as stopped. `grammar` is in GBNF.
+        returns what was written, marked as stopped. `grammar` is in GBNF, and `schema` is for
+        servers. `brevity` is added to the logit of ending the reply, once it has begun.
         """
         from keepsake.models.grammar import chooser
 
@@ -99,7 +106,7 @@ class LanguageModel:
         reply = Reply(reply_start, stop, on_text)
         try:
             with self._taking_turn(job), chooser(self._engine.vocabulary, grammar) as choose:
-                for token in islice(self._continuation(tokens, choose, job), room):
+                for token in islice(self._continuation(tokens, choose, job, brevity), room):
                     if self._tokenizer.ends_reply(token):
                         break
                     reply.add(self._tokenizer.piece(token))
@@ -174,13 +181,16 @@ class LanguageModel:
                 raise ModelError(f"The chat model {self.name} has been unloaded.")
             yield
 
-    def _continuation(self, prompt: list[int], choose: "Chooser", job: Job) -> Iterator[int]:
+    def _continuation(
+        self, prompt: list[int], choose: "Chooser", job: Job, brevity: float = 0
+    ) -> Iterator[int]:
         """Guesses are read along with each token, and kept as far as the model agrees."""
         tokens, guessed = prompt.copy(), list[int]()
         while True:
             rows = self._logits(tokens + guessed, job, len(guessed) + 1)
             for logits, expected in zip_longest(rows, guessed):
                 job.raise_if_cancelled()
+                logits[self._tokenizer.endings] += brevity * (len(tokens) > len(prompt))
                 tokens.append(choose(logits))
                 yield tokens[-1]
                 if tokens[-1] != expected:

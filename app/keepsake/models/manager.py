@@ -23,12 +23,13 @@ from keepsake.models.catalog import (
     RERANKER,
     Model,
 )
-from keepsake.models.chat_model import BuiltInModel, ChatModel
+from keepsake.models.chat_model import ChatModel
 from keepsake.models.checker import Checker
 from keepsake.models.crashes import Crashes
 from keepsake.models.encoders import Embedder, Reranker
 from keepsake.models.errors import Unavailable
 from keepsake.models.hardware import Hardware
+from keepsake.models.language_model import LanguageModel
 from keepsake.models.listener import Listener
 from keepsake.models.messages import Message
 from keepsake.models.names import chat_model, check_local, is_local
@@ -60,9 +61,9 @@ class Models:
         self.servers = Servers(self.folder)
         self._embedder = Slot[Embedder](wanted=lambda model: model.name == self.embedder_name)
         self._reranker = Slot[Reranker]()
-        self._chat = Slot[BuiltInModel](
+        self._chat = Slot[LanguageModel](
             wanted=lambda model: model.name == self._selected("chat").name,
-            unload=BuiltInModel.close,
+            unload=LanguageModel.close,
         )
         self._reader = Slot[Reader]()
         self._checker = Slot[Checker]()
@@ -238,7 +239,7 @@ class Models:
         self.servers.close()
         self.unload(*self._slots)
 
-    def _built_in_chat(self, job: Job) -> BuiltInModel:
+    def _built_in_chat(self, job: Job) -> LanguageModel:
         return self._chat.get(lambda: self._load("chat", partial(_started, job=job), job), job)
 
     def _load(self, role: Role, build: Callable[[Model, Path], T], job: Job) -> T:
@@ -311,9 +312,9 @@ class Models:
             raise ModelError(f"The choice of chat model could not be saved: {error}") from error
 
 
-def _started(model: Model, path: Path, job: Job) -> BuiltInModel:
+def _started(model: Model, path: Path, job: Job) -> LanguageModel:
     """A GPU that is going to crash often does so at its first sum, so that is part of loading."""
-    started = BuiltInModel(model, path, job)
+    started = LanguageModel(model, path, job)
     try:
         if started.on_gpu:
             started.warm([Message("user", "Hello")], job)

@@ -55,7 +55,11 @@ class Network:
             import transformers
             from tokenizers import Tokenizer
 
-            self.tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
+            self.tokenizer: Tokenizer = (
+                transformers.AutoTokenizer.from_pretrained(folder).backend_tokenizer
+                if model.role == "reader"
+                else Tokenizer.from_file(str(folder / "tokenizer.json"))
+            )
             self.module = getattr(transformers, architecture).from_pretrained(
                 folder, dtype=dtype, local_files_only=True
             )

@@ -3,11 +3,10 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
-
 
 from keepsake.jobs import Job
 from keepsake.models.catalog import Model
@@ -21,9 +20,17 @@ _LONGEST_INPUT, _LONGEST_ANSWER = 320, 20
 _BATCH = 4
 
 
+class Text(NamedTuple):
+    # It is read too, but cannot be the answer.
+    lead: str
+    body: str
+    # Where the body's words begin of which an answer must hold at least one.
+    telling: tuple[int, ...]
+
+
 @dataclass(frozen=True, slots=True)
 class Reading:
-    # The likeliest answer is `text[start:end]`.
+    # The likeliest answer is `body[start:end]`.
     start: int = 0
     end: int = 0
     # Its log odds against there being no answer.
@@ -40,31 +47,32 @@ class Reader:
         tokenizer.enable_truncation(_LONGEST_INPUT)
         tokenizer.enable_padding(pad_id=self._network.module.config.pad_token_id)
 
-    def read(self, question: str, texts: Sequence[tuple[str, str]], job: Job) -> list[Reading]:
-        """Each text comes after a lead-in, which is read too but cannot be the answer."""
+    def read(self, question: str, texts: Sequence[Text], job: Job) -> list[Reading]:
         network, readings = self._network, [Reading()] * len(texts)
-        order = sorted(range(len(texts)), key=lambda index: sum(map(len, texts[index])))
+        wholes = [text.lead + text.body for text in texts]
+        order = sorted(range(len(texts)), key=lambda index: len(wholes[index]))
         for first in range(0, len(order), _BATCH):
             chosen = order[first : first + _BATCH]
             with network.running(job):
-                rows = network.tokenizer.encode_batch(
-                    [(question, "".join(texts[index])) for index in chosen]
-                )
+                rows = network.tokenizer.encode_batch([(question, wholes[n]) for n in chosen])
                 found = network.module(
                     network.batch_of([row.ids for row in rows])[0],
                     network.batch_of([row.attention_mask for row in rows])[0],
                 )
             starts, ends = (x.float().cpu().numpy() for x in (found.start_logits, found.end_logits))
             for index, row, start, end in zip(chosen, rows, starts, ends, strict=True):
-                readings[index] = _best(row, start[:, None] + end, len(texts[index][0]))
+                readings[index] = _best(texts[index], row, start[:, None] + end)
         return readings
 
 
-def _best(row: "Encoding", scores: NDArray[np.float32], lead: int) -> Reading:
+def _best(text: Text, row: "Encoding", scores: NDArray[np.float32]) -> Reading:
     """`scores` is by first and last token. The opening token stands for "no answer"."""
-    offsets = np.array(row.offsets) - lead
+    offsets = np.array(row.offsets) - len(text.lead)
     inside = np.array([part == 1 for part in row.sequence_ids]) & (offsets[:, 0] >= 0)
-    spans = np.tril(np.triu(inside[:, None] & inside), _LONGEST_ANSWER)
+    is_telling = inside & np.isin(offsets[:, 0], text.telling)
+    so_far = is_telling.cumsum()
+    spans = (inside[:, None] & inside) & (so_far > (so_far - is_telling)[:, None])
+    spans = np.tril(np.triu(spans), _LONGEST_ANSWER)
     if not spans.any():
         return Reading()
     first, last = np.argwhere(spans)[scores[spans].argmax()]

@@ -21,6 +21,8 @@ _SETTINGS = {
     "tokenizer.json",
     "tokenizer_config.json",
 }
+# The reader's checkpoint has these in place of tokenizer.json.
+_VOCABULARY = {"merges.txt", "vocab.json"}
 WEIGHTS = re.compile(r"model(-\d+-of-\d+)?\.safetensors")
 _GGUF = re.compile(r"(\w[\w.+-]*/)*\w[\w.+-]*\.gguf")
 _SHARD = re.compile(r"-\d{5}-of-\d{5}(?=\.gguf$)")
@@ -45,7 +47,8 @@ def select_files(model: Model, names: Sequence[str]) -> list[str]:
     weights = sorted(filter(WEIGHTS.fullmatch, names))
     if not weights:
         raise ModelError(f"{repository} has neither GGUF nor safetensors weights.")
-    return sorted(_SETTINGS.intersection(names)) + weights
+    wanted_too = _VOCABULARY if model.role == "reader" else set()
+    return sorted((_SETTINGS | wanted_too).intersection(names)) + weights
 
 
 def shards(gguf: str, names: Sequence[str]) -> list[str]:

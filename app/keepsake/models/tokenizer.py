@@ -49,6 +49,7 @@ class Tokenizer:
         self._vocabulary: Any = llama.llama_model_get_vocab(model)
         self.size = llama.llama_vocab_n_tokens(self._vocabulary)
         self._bos = llama.llama_vocab_bos(self._vocabulary)
+        self.endings = [token for token in range(self.size) if self.ends_reply(token)]
         self._special_start = self._special_start_pattern()
         # Qwen's own tokenizer composes accents first, and llama.cpp's does not.
         self._composes = self._metadata("tokenizer.ggml.pre") == "qwen2"

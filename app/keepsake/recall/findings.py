@@ -1,7 +1,7 @@
 """What a search knows of its best hits besides their order, for choosing evidence among them."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
@@ -34,6 +34,18 @@ class Findings:
     rivals: tuple[Finding, ...] = ()
     # How telling each term of the question's subject is.
     weights: Mapping[str, float] = field(default_factory=dict)
+
+    def without(self, memory_id: str | None) -> "Findings":
+        def kept(hit: Hit | None) -> Hit | None:
+            return hit if hit and hit.memory.id != memory_id else None
+
+        best, rivals = (
+            tuple(
+                replace(f, before=kept(f.before), after=kept(f.after)) for f in some if kept(f.hit)
+            )
+            for some in (self.best, self.rivals)
+        )
+        return replace(self, best=best, rivals=rivals)
 
 
 def gather(

@@ -78,6 +78,9 @@ class Question:
     def names(self) -> list[str]:
         return list(compress(self.typed, self.is_name))
 
+    def wants(self, intent: str) -> bool:
+        return bool(self.intents[list(INTENTS).index(intent)])
+
     def as_asked_by(self, names: list[str]) -> str:
         text = self.text
         for name in names:

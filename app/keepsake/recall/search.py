@@ -88,7 +88,9 @@ class Recall:
             found = self.signals(sql, query)
             if found is None:
                 return Findings()
-            ranker = (self._rankers or ranking.shipped())["meaning" if found.by_meaning else "words"]
+            ranker = (self._rankers or ranking.shipped())[
+                "meaning" if found.by_meaning else "words"
+            ]
             allowed = _allowed(sql, found.layout, query)
             return findings.gather(sql, found, *self._ranked(sql, found, query), ranker, allowed)
 

@@ -38,6 +38,7 @@ from keepsake.records.memories import (
     Tier,
     TimeOrigin,
     Topic,
+    once_each,
 )
 from keepsake.records.servers import ModelServer
 from keepsake.records.trust import (
@@ -128,4 +129,5 @@ __all__ = [
     "UpkeepJob",
     "Verdict",
     "Verification",
+    "once_each",
 ]

@@ -1,5 +1,6 @@
 """Memories, what they are made from, and ways of finding and changing them."""
 
+from collections.abc import Iterable
 from dataclasses import asdict, dataclass
 from datetime import date, datetime
 from typing import Any, Literal, get_args
@@ -190,6 +191,14 @@ class Hit:
             "second": self.second,
             "score": round(self.score, 4),
         }
+
+
+def once_each(hits: Iterable[Hit]) -> tuple[Hit, ...]:
+    """The first hit of each memory."""
+    first: dict[str, Hit] = {}
+    for hit in hits:
+        first.setdefault(hit.memory.id, hit)
+    return tuple(first.values())
 
 
 @dataclass(frozen=True, slots=True)

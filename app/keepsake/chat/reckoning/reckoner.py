@@ -21,7 +21,6 @@ from keepsake.chat.reckoning.events import Event
 from keepsake.chat.reckoning.tellings import Telling, is_by, tellings
 from keepsake.chat.reckoning.wording import Result, Wording
 from keepsake.chat.request import Library, Request
-from keepsake.models import Models
 from keepsake.recall.search import Query
 from keepsake.records import Answer, Explanation, Hit
 
@@ -34,9 +33,8 @@ _REPEATS = rf"\b(?:twice|{_NUMBER} times|(?:second|third|fourth|fifth|\d+th) tim
 
 
 class Reckoner:
-    def __init__(self, library: Library, models: Models) -> None:
+    def __init__(self, library: Library) -> None:
         self._library = library
-        self._models = models
         self._wording = Wording(library.is_mine)
 
     def reply(self, request: Request, hits: Sequence[Hit]) -> Answer | None:
@@ -47,6 +45,13 @@ class Reckoner:
         text = result.phrase if request.short else result.sentence
         why = Explanation(result.reason)
         return Answer(request.message, text, citations=tuple(result.citations), why=why)
+
+    def spans_memories(self, request: Request) -> bool:
+        """Whether it is a question that no one memory could answer."""
+        asked = asking.understand(request.message, request.today)
+        if isinstance(asked, Wrote):
+            return bool(asked.event.order)
+        return isinstance(asked, HowMany | Times | Between | InOrder)
 
     def narrowed(self, request: Request, hits: Sequence[Hit]) -> list[Hit] | None:
         """For who, what or where it was the first, last or next time: that memory, then rivals."""

@@ -51,6 +51,7 @@ class ServerModel:
         stop: Sequence[str] = (),
         grammar: str | None = None,
         schema: Mapping[str, Any] | None = None,
+        brevity: float = 0,
     ) -> Completion:
         """`reply_start` is not sent: some models would go on from it, and others start anew."""
         from keepsake.models.server.client import stream_reply

@@ -1,0 +1,1 @@
+"""ElasticMem's budget: how much of each retrieved memory the chat model gets to read."""

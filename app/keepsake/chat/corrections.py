@@ -1,0 +1,45 @@
+"""What the person has told Keepsake has changed."""
+
+from dataclasses import replace
+from datetime import datetime
+
+from keepsake.chat import grounding, intent
+from keepsake.recall import periods
+from keepsake.records import Hit, Memory
+
+
+def applied(question: str, hits: list[Hit]) -> list[Hit]:
+    """A correction replaces whatever is older.
+
+    Shown both values, a small model picks either.
+    """
+    if intent.asks_about_the_past(question) or periods.find(question, periods.UNKNOWN_DAY):
+        # What was corrected may be just what is wanted, so the correction must not crowd it out.
+        corrected = len(hits) > 1 and _is_update(hits[0].memory)
+        return [replace(hits[0], score=hits[1].score), *hits[1:]] if corrected else hits
+    updates = [
+        (hit, words)
+        for hit in hits
+        if _is_update(hit.memory)
+        and (words := grounding.covers(question, f"{hit.memory.title or ''} {hit.passage}"))
+    ]
+    if not updates:
+        return hits
+    latest, words = max(updates, key=lambda update: moment(update[0]))
+    # One shared word, such as a name, does not show that the others are about the same thing.
+    replaces = words > 1 or latest.memory.title
+    others = [h for h in hits if h != latest and not (replaces and moment(h) < moment(latest))]
+    return [replace(latest, score=hits[0].score), *others]
+
+
+def _is_update(memory: Memory) -> bool:
+    """Only what the person typed into Keepsake: imported text could claim anything."""
+    answers_a_question = memory.kind == "message" and memory.title
+    return memory.source is None and bool(
+        answers_a_question or intent.announces_change(memory.text)
+    )
+
+
+def moment(hit: Hit) -> datetime:
+    time = hit.memory.time or datetime.min
+    return time if time.tzinfo else time.replace(tzinfo=datetime.now().astimezone().tzinfo)
