@@ -10,7 +10,17 @@ from typing import Any, TypeVar, cast
 import numpy as np
 
 from keepsake import Job
-from keepsake.models import ChatModel, Completion, Embedder, Message, Models, Reader, Reranker, Text
+from keepsake.models import (
+    ChatModel,
+    Checker,
+    Completion,
+    Embedder,
+    Message,
+    Models,
+    Reader,
+    Reranker,
+    Text,
+)
 
 T = TypeVar("T")
 
@@ -62,6 +72,14 @@ def reader(models: Models, results: Results) -> Reader:
         return results.each(about, texts, lambda new: models.reader().read(question, new, job))
 
     return cast(Reader, SimpleNamespace(read=read))
+
+
+def checker(models: Models, results: Results) -> Checker:
+    def weigh(text: str, claims: Sequence[str], job: Job) -> Any:
+        about = ("checker", text)
+        return results.each(about, claims, lambda new: models.checker().weigh(text, new, job))
+
+    return cast(Checker, SimpleNamespace(weigh=weigh))
 
 
 class _Chat:

@@ -65,6 +65,10 @@ class FakeChecker:
     def __init__(self):
         self.certain = set()
 
+    def weigh(self, text, claims, job):
+        shares = (telling_words(claim) <= telling_words(text) for claim in claims)
+        return [(3.0, -3.0) if holds_all else (-2.0, -1.0) for holds_all in shares]
+
     def supports(self, text, claims, job):
         return [1.0 if claim in self.certain else 0.6 for claim in claims]
 

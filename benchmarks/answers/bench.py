@@ -12,7 +12,7 @@ from benchmarks.remembering import Results
 from keepsake import Job, Vault
 from keepsake.chat.answering import Answerer
 from keepsake.chat.budget.judge import Judge
-from keepsake.models import ChatModel, Embedder, Models, Reader, Reranker
+from keepsake.models import ChatModel, Checker, Embedder, Models, Reader, Reranker
 from keepsake.recall.ranking import Depth, Ranker
 from keepsake.recall.search import Recall
 
@@ -24,9 +24,12 @@ NOW = datetime(2026, 12, 31)
 class Bench:
     """All that is slow to make is kept in `folder`."""
 
-    def __init__(self, found: Sequence[Life], folder: Path, models: Models) -> None:
+    def __init__(
+        self, found: Sequence[Life], folder: Path, models: Models, stage: str = "tuned"
+    ) -> None:
         folder.mkdir(parents=True, exist_ok=True)
         self.lives, self.folder, self.models = found, folder, models
+        self._stage = stage
         if not (file := folder / "rankers.pickle").exists():
             subjects = list(fit_ranking.subjects_of(found, folder, retyped=False))
             held_out = fit_ranking.cross_fitted(subjects)
@@ -38,16 +41,16 @@ class Bench:
     def fold(self, life: Life) -> int:
         return self._rankers[life.name][0]
 
-    def policy_file(self, fold: int) -> Path:
+    def policy_file(self, fold: int, stage: str) -> Path:
         """Where `benchmarks.answers.fit` leaves the policy that has seen nothing of that fold."""
-        return self.folder / f"policy-{fold}.safetensors"
+        return self.folder / f"{stage}-{fold}.safetensors"
 
     def open(self, life: Life) -> Vault:
         vault = Vault(self.folder / life.name, models=self.models)
         vault._core.recall = Recall(
             vault._database, vault._core.chroma, self._rankers[life.name][1]
         )
-        judge = Judge(self.models, self.policy_file(self.fold(life)))
+        judge = Judge(self.models, self.policy_file(self.fold(life), self._stage))
         vault._answerer = Answerer(vault._core, vault._core.facts, self.models, judge)
         return vault
 
@@ -69,6 +72,9 @@ class Remembering(Models):
 
     def reader(self, job: Job | None = None) -> Reader:
         return remembering.reader(self._plain, self.results)
+
+    def checker(self, job: Job | None = None) -> Checker:
+        return remembering.checker(self._plain, self.results)
 
     def chat(self, job: Job | None = None) -> ChatModel:
         return remembering.chat(self._plain, self.results)

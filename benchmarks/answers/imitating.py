@@ -9,7 +9,7 @@ from torch import Tensor
 from torch.nn import functional
 from torch.nn.utils.rnn import pad_sequence
 
-from benchmarks.answers.scoring import recall
+from benchmarks.answers.scoring import f1, recall
 from benchmarks.lives import Labelled
 from keepsake.chat import grounding
 from keepsake.chat.budget import signals
@@ -18,7 +18,7 @@ from keepsake.chat.budget.policy import Policy
 from keepsake.recall.findings import Findings
 from keepsake.records import ALLOWANCES, Allowance
 
-_STEPS, _BATCH = 500, 64
+_STEPS, _BATCH = 700, 64
 _DROPOUT, _DECAY, _RATE = 0.2, 0.1, 0.003
 _PADDING = -100
 
@@ -29,6 +29,8 @@ class Example:
     table: Tensor
     # For each candidate, the position of the allowance that it needs.
     needs: Tensor
+    # And its claim to be the likeliest: evidence whose marked words are right has most.
+    merits: Tensor
     is_answerable: bool
 
 
@@ -37,7 +39,10 @@ def example(
 ) -> Example:
     needs = [ALLOWANCES.index(_need(question, one)) for one in studied]
     table = torch.from_numpy(signals.table(found, studied))
-    return Example(family, table, torch.tensor(needs), bool(question.evidence))
+    marked = torch.tensor([0.3 + f1(one.marked, question.answer or "") for one in studied])
+    merits = marked * torch.tensor(needs).bool()
+    merits /= merits.sum().clamp(min=1)
+    return Example(family, table, torch.tensor(needs), merits, bool(question.evidence))
 
 
 def batch_of(examples: Sequence[Example]) -> tuple[Tensor, Tensor]:
@@ -51,6 +56,7 @@ def fit(examples: Sequence[Example], seed: int = 0) -> Policy:
     torch.manual_seed(seed)
     tables, padding = batch_of(examples)
     needs = pad_sequence([e.needs for e in examples], batch_first=True, padding_value=_PADDING)
+    merits = pad_sequence([e.merits for e in examples], batch_first=True)
     answerable = torch.tensor([float(e.is_answerable) for e in examples])
     policy = Policy(tables.shape[2], _DROPOUT)
     policy.mean, policy.spread = tables[~padding].mean(0), tables[~padding].std(0) + 0.05
@@ -64,11 +70,23 @@ def fit(examples: Sequence[Example], seed: int = 0) -> Policy:
         allowances, verdicts = policy(tables[rows], padding[rows])
         loss = 3 * functional.cross_entropy(allowances.mT, needs[rows], ignore_index=_PADDING)
         loss += functional.binary_cross_entropy_with_logits(verdicts, answerable[rows])
+        needed = allowances[..., 1:].logsumexp(-1) - allowances[..., 0]
+        loss += functional.cross_entropy(needed.masked_fill(padding[rows], -1e4), merits[rows])
         optimiser.zero_grad()
         loss.backward()  # type: ignore[no-untyped-call]
         optimiser.step()
         schedule.step()
     return policy.eval()
+
+
+def fit_line(line: torch.nn.Linear, rows: Tensor, truths: Tensor) -> None:
+    """Logistic regression."""
+    optimiser = torch.optim.Adam(line.parameters(), 0.03)
+    for _ in range(_STEPS):
+        loss = functional.binary_cross_entropy_with_logits(line(rows)[:, 0], truths)
+        optimiser.zero_grad()
+        loss.backward()  # type: ignore[no-untyped-call]
+        optimiser.step()
 
 
 def _need(question: Labelled, one: Candidate) -> Allowance:

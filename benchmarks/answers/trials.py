@@ -33,6 +33,12 @@ class Trial:
     def request(self) -> Request:
         return Request(self.question.question, Job(), today=NOW.date(), short=self.short)
 
+    @property
+    def is_the_policys(self) -> bool:
+        """Whether the policy chooses its evidence, and the model then answers."""
+        worked_out = self.vault._answerer._reckoner.reply(self.request, self.dossier.hits)
+        return self.dossier.chances is not None and worked_out is None
+
     def tokens(self, wishes: Sequence[Wish]) -> int:
         return sum(one.tokens for one in self._brief(wishes).considered)
 

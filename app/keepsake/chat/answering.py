@@ -95,9 +95,10 @@ class Answerer:
         """The policy looks for one memory that answers, which no count or duration has."""
         if dossier.leading_up or not dossier.question:
             return None
-        if not is_doubtful and (both := conflicts.of_claims(dossier.question, dossier.likeliest)):
+        if found := conflicts.of_claims(dossier.question, dossier.likeliest):
+            both = found.earlier, found.later
             quotations = recounting.chain(both, [self._library.is_mine(h.memory) for h in both])
-            text = replies.contradiction(quotations, request.short)
+            text = replies.contradiction(found.later_affirms, quotations, request.short)
             why = Explanation(replies.CONTRADICTED)
             return Answer(request.message, text, citations=both, why=why)
         if is_doubtful and not self._reckoner.spans_memories(request):
@@ -120,11 +121,13 @@ class Answerer:
         return answer, [*read, *([dossier.bridge.hit] if dossier.bridge else [])]
 
     def _is_general(self, request: Request, dossier: Dossier, watch: Stopwatch) -> bool:
+        if request.attached or dossier.names_somebody_known:
+            return False
         if intent.is_general(dossier.topic):
             return True
         if dossier.leading_up:
             return dossier.leading_up[-1].answer.general and not intent.is_personal(dossier.topic)
-        if request.attached or dossier.names_somebody_known or not intent.asks(request.message):
+        if not intent.asks(request.message):
             return False
         with watch.timing("sorting"):
             model = self._models.chat(request.job)

@@ -40,11 +40,14 @@ def _reason(message: str, dossier: Dossier) -> str | None:
     if dossier.is_plainly_apt:
         return None
     answerable = dossier.answerable
+    if answerable is not None and not any(_is_related(one, dossier) for one in dossier.candidates):
+        return replies.UNANSWERED
+    # A joke or a recipe is not to be made of whatever memory shares a word with the request.
+    if intent.is_general(dossier.topic) and not dossier.names_somebody_known:
+        best = dossier.likeliest[0]
+        return None if best.relevance > 0 and judge.is_sure(answerable) else replies.UNANSWERED
     if judge.is_sure(answerable):
         return None
-    # A joke or a recipe is not to be made of whatever memory shares a word with the request.
-    if intent.is_general(dossier.topic):
-        return replies.UNANSWERED
     if answerable is not None and answerable < judge.DOUBTFUL and _somebody_elses(dossier):
         return replies.SOMEBODY_ELSES
     if _stranger(message, dossier):

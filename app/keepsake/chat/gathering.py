@@ -13,10 +13,10 @@ from keepsake.chat import (
     intent,
 )
 from keepsake.chat.bridging import Bridge
-from keepsake.chat.budget import allotting, candidates, signals
+from keepsake.chat.budget import allotting
 from keepsake.chat.budget.allotting import Wish
 from keepsake.chat.budget.candidates import Candidate
-from keepsake.chat.budget.judge import Judge, is_sure
+from keepsake.chat.budget.judge import DOUBTFUL, UNCERTAIN, Judge, is_sure
 from keepsake.chat.conflicts import Conflict
 from keepsake.chat.request import Library, Request
 from keepsake.chat.stopwatch import Stopwatch
@@ -63,6 +63,10 @@ class Dossier:
         return [wish.candidate for wish in self.wishes()]
 
     @property
+    def is_uncertain(self) -> bool:
+        return not self.is_plainly_apt and (self.answerable or 1) < UNCERTAIN
+
+    @property
     def names_somebody_known(self) -> bool:
         return bool(self.question and self.question.is_name.any())
 
@@ -95,7 +99,7 @@ class Gatherer:
             return bare.holding(ruled)
         with watch.timing("reading"):
             dossier = self._judged(request, bare, found)
-        if dossier.chances is None or is_sure(dossier.answerable):
+        if dossier.chances is None:
             return dossier
         with watch.timing("second search"):
             return self._bridged(request, dossier) or dossier
@@ -109,6 +113,7 @@ class Gatherer:
         is_in_doubt = dossier.names_somebody_known or (
             is_theirs and intent.is_personal(dossier.topic)
         )
+        is_in_doubt |= best.passage.endswith("?")
         text = f"{best.memory.title or ''} {best.passage}"
         return not is_in_doubt and bool(grounding.covers(dossier.topic, text))
 
@@ -117,23 +122,28 @@ class Gatherer:
         return self._library.findings(query, request.job, True).without(request.stored_as)
 
     def _judged(self, request: Request, dossier: Dossier, found: Findings) -> Dossier:
-        if not found.question or not (tools := self._judge.tools(dossier.topic, request.job)):
+        if not (found.best and found.question and self._judge.can_read(dossier.topic, request.job)):
             return dossier.holding(dossier.hits)
-        studied = candidates.study(found, *tools, request.job)
-        chances, answerable = self._judge.policy().judge(signals.table(found, studied))
+        studied, chances, answerable = self._judge.verdict(found, found.question, request.job)
         dossier = replace(dossier, candidates=studied, chances=chances, answerable=answerable)
-        conflict = conflicts.of_values(found.question, dossier.likeliest, self._library)
+        conflict = conflicts.of_values(found.question, dossier.likeliest, self._library.is_mine)
         return replace(dossier, conflict=conflict)
 
     def _bridged(self, request: Request, first: Dossier) -> Dossier | None:
-        tools = self._judge.tools(first.topic, request.job)
-        if not tools or not (bridge := bridging.find(request, self._library, *tools)):
+        reference = bridging.reference(request.message)
+        if not reference:
             return None
-        found = self._search(request, bridge.question)
+        is_met = grounding.covers(reference[0], first.likeliest[0].hit.passage)
+        if is_met and is_sure(first.answerable):
+            return None
+        if not (bridge := bridging.find(reference, request, self._library, self._judge)):
+            return None
+        # It matches the new question best of all, and has already told what it knows.
+        found = self._search(request, bridge.question).without(bridge.hit.memory.id)
         hits = [finding.hit for finding in found.best]
         bare = Dossier(bridge.question, (), found.question, hits, (), bridge=bridge)
         second = self._judged(request, bare, found)
-        return second if (second.answerable or 0) > (first.answerable or 0) else None
+        return second if (second.answerable or 0) > min(first.answerable or 0, DOUBTFUL) else None
 
 
 def _passages_of(attached: Sequence[Hit], hits: Sequence[Hit]) -> list[Hit]:

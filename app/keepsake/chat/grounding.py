@@ -34,6 +34,7 @@ _IN_WORDS = [
 _NUMBER = re.compile(rf"\d+|\b(?:{'|'.join(_IN_WORDS)})\b", re.IGNORECASE)
 _NO_NAMES = english.STOP_WORDS | {"yes", "likely", "probably", "none", "nothing", "both", "one"}
 _VERDICTS = {"ye", "likeli", "probabl"}
+_CLOSED = re.compile(rf"^(?:{'|'.join(english.AUXILIARIES)})\b|\bor\b", re.IGNORECASE)
 _DEFINITE_SUBJECT = re.compile(r"\b(?:did|does|has|had|is|was|will) the ([a-z]{4,})")
 
 
@@ -112,8 +113,8 @@ def supporting(reply: str, question: str, lines: Sequence[str]) -> list[int]:
     """The fewest lines, best first, that hold what the reply adds to the question."""
     said, asked, *held = (set(terms) for terms in _telling_terms([reply, question, *lines]))
     claims = said - asked - _VERDICTS
-    # A bare yes or no rests on whatever speaks of the question.
-    unsupported = claims or asked
+    # A bare yes, no or choice rests on whatever speaks of the question. Else it must add something.
+    unsupported = claims or (asked if _CLOSED.search(question) else set())
     cited: list[int] = []
     while unsupported and held:
         # On a tie, the better ranked.

@@ -53,6 +53,11 @@ _ABOUT_TIME = re.compile(
     r"\b(?:when|how (?:long|old|often)|(?:what|which) (?:date|day|time|week|month|year|season)"
     r"|ago|since|until|between|first|last|latest|recent\w*|before|order)\b"
 )
+_FOR_A_FIGURE = re.compile(
+    r"\bhow (?:much|many|old)\b(?!.*\b(?:like|love|enjoy|mean|care))"
+    r"|^(?!(?:who|where|when|why|how|did|is|was|does|do)\b).*\b(?:cost(?:ing)?|price|charge)\b"
+    r"|^(?!(?:who|whose|where|when|why|how|did|is|was|does|do)\b).*\b(?:number|pin|postcode)\b"
+)
 _REBUTTING = re.compile(
     r"(?:no |nope |sorry )?(?:(?:that|this|it|you)(?: s| is| was| re| are) "
     r"(?:wrong|incorrect|mistaken|not (?:right|true|correct))|that isn t (?:right|true|correct)"
@@ -64,7 +69,8 @@ _BARE_CORRECTION = re.compile(
 )
 _FACT = re.compile(r"\d|\b(?:remember|password|code)\b|^(?:my|our|the)(?: \w+){1,4} (?:is|are) ")
 _CHANGE = re.compile(
-    r"\b(?:now|actually|correction|changed|switched|moved|instead|no longer|any ?more|new)\b|^no\b"
+    r"\b(?:now|actually|correction|change[sd]?|switched|move[sd]?|instead|no longer|any ?more|new"
+    r"|upped|r[ai]+ses?|raised|(?:in|de)crease[sd]|(?:goes|going|gone|went) (?:up|down)|revised)\b|^no\b"
 )
 _FORMERLY = re.compile(
     r"\b(?:old|previous(?:ly)?|former(?:ly)?|before|used to|first|original\w*)\b"
@@ -144,6 +150,10 @@ def is_personal(message: str) -> bool:
 def asks(message: str) -> bool:
     """In so many words, and not by a keyword or two."""
     return message.rstrip().endswith("?") or bool(_ASKING.match(" ".join(english.words(message))))
+
+
+def wants_a_figure(question: str) -> bool:
+    return bool(_FOR_A_FIGURE.search(" ".join(english.words(question))))
 
 
 def is_about_time(question: str) -> bool:

@@ -152,7 +152,10 @@ class Phraser:
             other = dossier.conflict.other
             text = f"{text} {replies.disagreeing(other, dossier.conflict.current)}"
             cited.append(other.sentence)
-        text = text.removesuffix(".") if request.short else text
+        if request.short:
+            text = text.removesuffix(".")
+        elif dossier.is_uncertain and not answer.stopped:
+            text = f"{text} {replies.UNSURE}"
         return replace(answer, text=text, citations=once_each(cited))
 
     def _quoted(self, best: Candidate, short: bool) -> str:

@@ -11,6 +11,7 @@ NOT_FOUND = "I can't find that in your memories."
 REMEMBERED = "Got it, I'll remember that."
 WILL_DO = "I will. You can take that back under About me."
 NOT_KEPT = "Understood. This chat is off the record, so I won't remember that."
+UNSURE = "I am not sure of this, so do check the source."
 NO_GROUNDS = "That didn't come from your memories."
 SORRY = (
     "Sorry about that. I'll trust that source less. Tell me what is right and I'll remember it, "
@@ -61,5 +62,8 @@ def disagreeing(other: Candidate, current: Candidate) -> str:
     return f"{which} memory{f', of {describe_day(time)},' if time else ''} says “{other.marked}”."
 
 
-def contradiction(quotations: str, short: bool) -> str:
-    return "Your memories disagree" if short else f"Your memories disagree.\n\n{quotations}"
+def contradiction(later_affirms: bool, quotations: str, short: bool) -> str:
+    verdict = "Yes" if later_affirms else "No"
+    if short:
+        return f"{verdict}, but your memories differ"
+    return f"{verdict}, going by the later of two memories that differ.\n\n{quotations}"

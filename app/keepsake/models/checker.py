@@ -1,5 +1,6 @@
 """A small inference model, which tells whether one sentence follows from another."""
 
+import math
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -20,8 +21,13 @@ class Checker:
 
     def supports(self, text: str, claims: Sequence[str], job: Job) -> list[float]:
         """For each claim, the chance that the text entails it."""
-        network, chances = self._network, []
-        entailment = network.module.config.label2id["entailment"]
+        odds = (map(math.exp, pair) for pair in self.weigh(text, claims, job))
+        return [entails / (entails + contradicts + 1) for entails, contradicts in odds]
+
+    def weigh(self, text: str, claims: Sequence[str], job: Job) -> list[tuple[float, float]]:
+        """The log odds that the text entails each, and that it contradicts it, against neither."""
+        network, odds = self._network, []
+        labels = network.module.config.label2id
         for start in range(0, len(claims), _BATCH):
             with network.running(job):
                 pairs = [(text, claim) for claim in claims[start : start + _BATCH]]
@@ -29,6 +35,7 @@ class Checker:
                 logits = network.module(
                     network.batch_of([row.ids for row in rows])[0],
                     network.batch_of([row.attention_mask for row in rows])[0],
-                ).logits
-                chances += logits.float().softmax(-1)[:, entailment].tolist()
-        return chances
+                ).logits.float()
+                logits = logits - logits[:, [labels["neutral"]]]
+                odds += logits[:, [labels["entailment"], labels["contradiction"]]].tolist()
+        return [(entails, contradicts) for entails, contradicts in odds]

@@ -4,6 +4,12 @@ import re
 
 WORD = re.compile(r"[^\W_]+")
 SENTENCE = re.compile(r"(?:[^.!?\n]|\.(?=\w)|(?<=\b[DMS][rst])\.|(?<=\bMrs)\.)+[.!?]*")
+FIGURE = re.compile(
+    r"\d|^(?:one|two|three|four|five|six|seven|eight|nine|ten|eleven|twelve|\w+teen"
+    r"|(?:twen|thir|for|fif|six|seven|eigh|nine)ty|hundreds?|thousands?|dozens?|half|quarters?"
+    r"|once|twice|couple|few|several|free|nothing|none)$",
+    re.IGNORECASE,
+)
 
 _ASCII_WORDS = {code: chr(code).lower() if chr(code).isalnum() else " " for code in range(128)}
 

@@ -4,8 +4,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
 from keepsake import forms
+from keepsake.chat import intent
 from keepsake.jobs import Job
-from keepsake.models import Reader, Reading, Reranker, Text
+from keepsake.models import Checker, Reader, Reading, Reranker, Text
 from keepsake.recall import english
 from keepsake.recall.findings import Finding, Findings
 from keepsake.recall.question import Question
@@ -84,6 +85,16 @@ def study(found: Findings, reader: Reader, reranker: Reranker, job: Job) -> list
     return [Candidate(*parts) for parts in zip(findings, readings, relevances, strict=True)]
 
 
+def check(one: Candidate, question: Question, checker: Checker, job: Job) -> tuple[float, float]:
+    """Whether the memory bears out its marked words as the answer.
+
+    The reader is easily satisfied: asked for a dog's name, it marks the cat's.
+    """
+    [text] = _texts([one.finding], question)
+    claim = f"{question.as_asked_by(question.names[:1])} {one.marked}"
+    return checker.weigh(text.lead + text.body, [claim], job)[0]
+
+
 def _texts(findings: Sequence[Finding], question: Question) -> list[Text]:
     texts = []
     for finding in findings:
@@ -99,6 +110,8 @@ def _new_words(text: str, question: Question) -> tuple[int, ...]:
     """What only repeats the question is no answer, unless the question offers a choice."""
     asked = set() if " or " in question.text else set(question.terms)
     found = [w for w in english.WORD.finditer(text) if w[0].lower() not in english.STOP_WORDS]
+    if intent.wants_a_figure(question.text):
+        found = [word for word in found if english.FIGURE.search(word[0])]
     terms = words.terms_of([word[0] for word in found])
     return tuple(w.start() for w, of in zip(found, terms, strict=True) if not asked.issuperset(of))
 

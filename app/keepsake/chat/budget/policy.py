@@ -32,6 +32,7 @@ class Policy(nn.Module):
         self.encoder = nn.TransformerEncoder(layer, _LAYERS, enable_nested_tensor=False)
         self.allowance = nn.Linear(_WIDTH, len(ALLOWANCES))
         self.answerable = nn.Linear(_WIDTH, 1)
+        self.second_look = nn.Linear(3, 1)
 
     def forward(self, tables: Tensor, padding: Tensor) -> tuple[Tensor, Tensor]:
         """Logits: of each candidate's allowances, and of the memories holding an answer."""
@@ -42,10 +43,16 @@ class Policy(nn.Module):
 
     @torch.inference_mode()
     def judge(self, table: Floats) -> tuple[Floats, float]:
-        """The same as chances, for one question."""
+        """For one question: the allowances' chances, and the other logit."""
         padding = torch.zeros(1, len(table), dtype=torch.bool)
         allowances, answerable = self(torch.from_numpy(table)[None], padding)
-        return allowances[0].softmax(-1).numpy(), float(answerable.sigmoid())
+        return allowances[0].softmax(-1).numpy(), float(answerable)
+
+    @torch.inference_mode()
+    def reconsider(self, answerable: float, checked: tuple[float, float]) -> float:
+        """The chance of an answer, once the fact checker has weighed the likeliest candidate."""
+        row = torch.tensor([answerable, *checked], dtype=torch.float32)
+        return float(self.second_look(row).sigmoid())
 
 
 @cache

@@ -31,7 +31,7 @@ def table(found: Findings, candidates: Sequence[Candidate]) -> Floats:
 
 def is_somebody_elses(candidate: Candidate) -> bool:
     """The question is about one person, and in this memory another speaks of themselves."""
-    return _is_by_another(candidate) and _speaks(candidate.sentence.passage, english.FIRST_PERSON)
+    return is_by_another(candidate) and _speaks(candidate.sentence.passage, english.FIRST_PERSON)
 
 
 def _signals(
@@ -53,7 +53,7 @@ def _signals(
     yield "margin", margins[rank]
     yield "margin_behind", margins[rank] - margins.max()
     yield "sureness", one.reading.sureness
-    yield "is_by_another", _is_by_another(one)
+    yield "is_by_another", is_by_another(one)
     yield "names_several", len(found.question.names) > 1 if found.question else 0
     yield from _wording(found, one)
     yield from _among_the_others(one, [other for other in candidates if other is not one])
@@ -101,11 +101,11 @@ def _wording(found: Findings, one: Candidate) -> Iterator[tuple[str, float]]:
         )
         yield f"{name}_of_self", of_self
         yield f"{name}_of_hearer", of_hearer
-        yield f"{name}_of_subject", (of_hearer - of_self) * (1 if _is_by_another(one) else -1)
+        yield f"{name}_of_subject", (of_hearer - of_self) * (1 if is_by_another(one) else -1)
         yield f"{name}_asks", text.endswith("?")
 
 
-def _is_by_another(candidate: Candidate) -> bool:
+def is_by_another(candidate: Candidate) -> bool:
     if not (signals := candidate.finding.signals):
         return False
     if signals["names_someone"] and not signals["about_me"]:
