@@ -236,12 +236,134 @@ def test_times_are_occasions_and_not_mentions(life):
         said("2024-02-01", "I went to the beach today"),
     )
     answer = life.answer("How many times did I go to the beach in 2023?")
-    assert answer.text == "I found 2 times: 7 May 2023 and 3 August 2023."
+    assert answer.text == (
+        "I found 2 times: 7 May 2023, “We were at the beach on 7 May”; 3 August 2023, “Went to "
+        "the beach today, but didn't swim”. Any told in other words are not counted."
+    )
     assert len(answer.citations) == 2
     assert life.short("How many times did I go to the beach in 2023?") == "Twice"
     assert life.short("How many times have I been to the beach?") == "3"
     life.holds(said("2024-03-01", "I have been to the beach nine times"))
     assert life.short("How many times have I been to the beach?") is None
+
+
+def entry(day, title, text=""):
+    return said(day, text or title, kind="event", title=title)
+
+
+def mail(day, author, title, text):
+    return said(day, text, author, "email", title=title)
+
+
+def test_things_had_or_got_are_counted_and_listed(life):
+    life.holds(
+        entry("2022-10-15", "Flu shot", "Need to bring ID, can't be late"),
+        entry("2023-01-15", "Flu shot", "Cancelled"),
+        said("2023-10-12", "Got my flu shot yesterday"),
+        mail("2024-01-02", "Pharmacy", "Flu shot", "It is time for your flu shot."),
+        entry("2024-10-15", "Flu shot"),
+        entry("2023-04-08", "Eye test"),
+        entry("2023-05-08", "Car service"),
+        said("2023-05-09", "I got my car back today"),
+        entry("2023-06-01", "Vet"),
+        entry("2023-07-01", "Vet"),
+        said("2023-08-01", "I paid the rent today"),
+        said("2023-08-05", "another migraine"),
+        said("2023-08-09", "migraine again"),
+        said("2023-08-20", "The zoo was lovely"),
+        said("2023-09-01", "I bought a book today"),
+        said("2023-10-01", "I bought some books today"),
+        said("2023-11-01", "I got a point today"),
+        said("2023-12-01", "I got 521 exam points"),
+    )
+    expected = {
+        "How many flu shots have I had?": "2",
+        "how many flu shots did I get in 2022": "1",
+        "How many times did I have my eyes tested in 2023?": "Once",
+        "How many times did I have my eyes tested in 2022?": None,
+        "how many vet visits last year": "Twice",
+        "How many times did I see the vet?": "Twice",
+        "How many migraines have I had?": "2",
+        "How many times did I go to the zoo?": None,
+        "How many cars have I had?": None,
+        "How many times has the rent gone up?": None,
+        "How many books have I bought?": None,
+        "How many points did I get?": None,
+    }
+    assert {question: life.short(question) for question in expected} == expected
+    assert life.answer("How many flu shots have I had?").text == (
+        "I found 2 flu shots: 15 October 2022, “Flu shot”; 11 October 2023, “Got my flu shot "
+        "yesterday”. Any told in other words are not counted."
+    )
+
+
+def test_papers_are_counted_once_each_by_their_sender(life):
+    life.holds(
+        mail("2024-01-05", "Harbour Linens", "Invoice HL-17", "$486, due 5 February."),
+        mail("2024-01-05", "Harbour Linens", "January", "Invoice 18 is attached."),
+        mail("2024-02-09", "Harbour Linens", "Reminder: invoice HL-17", "Please pay."),
+        mail("2024-02-10", "me", "Re: Invoice HL-17", "Harbour Linens, it is paid."),
+        mail("2024-03-05", "Roofers", "Invoice 3", "$90."),
+        mail("2023-12-02", "City Parking", "Citation", "Fine: $30."),
+        said("2023-12-03", "I got a parking ticket yesterday"),
+        said("2024-03-03", "I got another parking ticket today"),
+    )
+    expected = {
+        "how many invoices from harbour linens": "2",
+        "How many invoices has Harbour Linens sent me?": "2",
+        "How many invoices did I get in March?": "1",
+        "How many invoices from Zed?": None,
+        "how many parking tickets have I gotten": "2",
+    }
+    assert {question: life.short(question) for question in expected} == expected
+
+
+def test_a_diary_and_a_photo_of_one_weekend_are_one_time(life):
+    diary = {"kind": "note", "title": "Diary"}
+    life.holds(
+        said("2023-06-04", "Camping with Jo. I checked my phone a dozen times.", **diary),
+        said("2023-10-07", "Camping under the maples", kind="photo"),
+        said("2023-10-08", "One more camping weekend. It rained.", **diary),
+        said("2024-01-08", "Camping gear to buy", kind="note"),
+    )
+    assert life.short("How many times have I gone camping?") == "Twice"
+
+
+def test_a_receipt_or_a_diary_is_of_its_own_day(vault):
+    def mailed(question, title, text):
+        return from_one(vault, question, text, kind="email", author="Motors", title=title)
+
+    bought = "When did I buy the Kia?"
+    assert mailed(bought, "Your purchase", "Enjoy your 2022 Kia Ceed.") == "8 May 2023"
+    assert mailed(bought, "Review your purchase", "How is your Kia?") is None
+    assert mailed(bought, "Offers", "There is a new Kia.") is None
+    assert mailed("When did I go to Cork?", "Booking confirmed", "One room in Cork.") is None
+    passed = "When did I pass the exam?"
+    assert from_one(vault, passed, "Passed the exam. Three hours.") == "8 May 2023"
+    assert from_one(vault, passed, "I passed the exam.", title="Diary") == "8 May 2023"
+    assert from_one(vault, passed, "I passed the exam.", title="CV") == "Around 8 May 2023"
+
+
+def test_a_memory_that_lacks_what_is_asked_about_dates_nothing(vault):
+    cat = "The cat fell ill on Thursday. Surgery was dear and Mom lent me the money."
+    expected = {
+        ("When was Mom's hip surgery?", cat): None,
+        ("When was Mom's surgery?", cat): None,
+        ("When did I have knee surgery?", "I had eye surgery yesterday"): None,
+        ("When was Mom's hip surgery?", "Mom had her hip done yesterday"): "7 May 2023",
+        ("What day do the bins go out?", "From July the bins will go out on Mondays"): None,
+    }
+    assert {pair: from_one(vault, *pair) for pair in expected} == expected
+
+
+def test_which_was_due_first_goes_by_the_days_that_are_due(life):
+    life.holds(
+        mail("2024-03-01", "Northern", "Gas bill", "Issued 1 March. $80 is due on 28 March."),
+        mail("2024-03-05", "Volt", "Electricity bill", "$60 is due by 19 March."),
+        said("2024-02-01", "The water was off yesterday"),
+    )
+    assert life.short("Which was due first, gas or electricity?") == "Electricity"
+    assert life.short("Which was due first, gas or water?") is None
 
 
 def test_more_occasions_than_can_be_read_are_not_counted(life):

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from datetime import date
 from typing import Literal
 
+from keepsake.chat.reckoning import vocabulary
 from keepsake.chat.reckoning.events import Event, Tense, event
 from keepsake.recall import english
 from keepsake.records import ME, Kind
@@ -61,13 +62,21 @@ _BETWEEN = _pattern(rf"{_HOW_LONG}(?:{_IDLE}|{_IDLE} \w+ have) between (?P<both>
 _FROM_TO = _pattern(rf"{_HOW_LONG}{_IDLE} from (?P<one>.+?) (?:to|until) (?P<other>.+)")
 _AFTER = _pattern(rf"{_HOW_LONG} (?:after|before) (?P<one>.+?),? (?:did|was) (?P<other>.+)")
 _WHICH_FIRST = _pattern(
-    r"(?:which|what)(?: \w+)? (?:came|happened|was|did (?P<who>\w+) (?P<did>\w+)) "
-    r"(?:first|earlier|(?P<later>last|later|second|more recently))[,:]? (?P<one>.+?),? or "
+    r"(?:which|what)(?: \w+)?? (?:came|comes|happened|was|is|did (?P<who>\w+) (?P<did>\w+)"
+    r"|(?:was |is )?(?P<state>\w+)) "
+    r"(?:first|earlier|sooner|(?P<later>last|later|second|more recently))[,:]? (?P<one>.+?),? or "
     r"(?P<other>.+)"
 )
 _BEFORE_OR_AFTER = _pattern(r"(?:did|was|were) (?P<one>.+) before or after (?P<other>.+)")
 _TIMES = _pattern(r"how many times (?:did|has|have|was|were) (?P<event>.+)")
 _HOW_MANY = _pattern(rf"how many (?P<noun>{'|'.join(_KINDS)})\b(?P<rest>.*)")
+_THINGS = _pattern(
+    r"how many (?P<noun>(?:[\w-]+ ){0,3}?(?!(?:time|minute|hour|day|night|week|month|year)s)\w+s)"
+    r"(?: (?:did|has|have) (?:(?P<sender>(?!i |we ).+?) sen[dt](?: me| us)?\b|(?P<deed>.+))"
+    r"| (?:were|was) there| (?=(?:from|in|since|this|last|to|at|with|for|so far)\b)|$)(?P<rest>.*)"
+)
+# "How many vet visits?" is how many times at the vet's.
+_OCCASIONS = _pattern(r"\b(?:visits|appointments|trips|sessions)$")
 _WHAT = _pattern(r"(?:who|what|where|which)\b(?P<event>.+)")
 
 
@@ -109,6 +118,12 @@ class InOrder:
 @dataclass(frozen=True, slots=True)
 class Times:
     event: Event
+    # What is counted, if not occasions: "flu shots".
+    noun: str = ""
+
+    @property
+    def head(self) -> str:
+        return self.noun.rpartition(" ")[2].lower()
 
 
 @dataclass(frozen=True, slots=True)
@@ -143,6 +158,9 @@ def _of_one_event(text: str, today: date) -> Asked | None:
     if match := _WROTE.fullmatch(text):
         return _wrote(match, today)
     if match := _WHEN.fullmatch(text) or _DATE_OF.fullmatch(text):
+        # "What day do the bins go out?" asks for a day of the week.
+        if _unit(match) == "day" and match["verb"].lower() in ("do", "does"):
+            return None
         return When(event(match["event"], _tense(match), today), _unit(match))
     if match := _AGO.fullmatch(text):
         return FromToday(event(match["event"], "past", today), _unit(match), "ago")
@@ -156,6 +174,12 @@ def _of_one_event(text: str, today: date) -> Asked | None:
         noun = match["noun"].lower()
         kind = next(kind for nouns, kind in _KINDS.items() if re.fullmatch(nouns, noun))
         return HowMany(kind, noun, match["rest"].strip())
+    if match := _THINGS.fullmatch(text):
+        deed = match["deed"] or (f"from {match['sender']}" if match["sender"] else "")
+        things = event(f"{deed} {match['rest']}", "past", today)
+        noun = _OCCASIONS.sub("", match["noun"])
+        terms = things.terms.union(*vocabulary.terms([noun]))
+        return Times(replace(things, terms=terms, text=text), noun if noun == match["noun"] else "")
     if (match := _WHAT.fullmatch(text)) and (one := event(match["event"], None, today)).order:
         return Which(one)
     return None
@@ -180,7 +204,12 @@ def _of_two_events(text: str, today: date) -> Asked | None:
         return Between(*_pair(match["one"], match["other"], today), _unit(match))
     if match := _WHICH_FIRST.fullmatch(text):
         lead = f"{match['who']} {match['did']} ".removesuffix("do ") if match["who"] else ""
-        one, other = _pair(match["one"], match["other"], today, lead)
+        state = frozenset(vocabulary.terms([match["state"] or ""])[0])
+        lead += f"{match['state']} " if state else ""
+        one, other = (
+            replace(half, required=half.required | state)
+            for half in _pair(match["one"], match["other"], today, lead)
+        )
         return InOrder(one, other, "later" if match["later"] else "earlier")
     if match := _BEFORE_OR_AFTER.fullmatch(text):
         return InOrder(*_pair(match["one"], match["other"], today), "side")

@@ -113,7 +113,8 @@ def _by_the_talk_around(event: Event, best: Telling, library: Library) -> Dated 
 
 
 def _by_its_telling(event: Event, best: Telling) -> Dated | None:
-    found = best.written and event.tense == "past" and dating.as_told(best.sentence, best.written)
+    is_told = best.held and event.tense in ("past", None)
+    found = is_told and best.written and dating.as_told(best.sentence, best.written)
     return Dated(found, best) if found and event.may_fall_in(found.period) else None
 
 

@@ -1,7 +1,7 @@
 """The times that a sentence gives, read with its tense against the day it was written."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import date, timedelta
@@ -51,6 +51,9 @@ _LATELY = re.compile(r"\b(?:recently|the other day|finally|since we (?:last )?\w
 _LONG_GONE = re.compile(
     r"\b(?:ago|back then|once|when i was|as a (?:kid|child)|last \w+|used to)\b"
 )
+# "Another migraine", "flat tyre again" and "oil change done" are of the moment.
+_JOTTED = re.compile(r"^another\b|\b(?:again|done)[.!]*$")
+_DIARY = re.compile(r"\b(?:diary|journal)\b|^(?:\d{4}-\d\d-\d\d)?$")
 # A date without a year, this far on the wrong side of the sentence's tense, is another year's.
 _SLACK = timedelta(60)
 
@@ -115,7 +118,8 @@ def said_in(sentence: str, written: date | None) -> list[Dating]:
 
 def as_news(sentence: str, written: date) -> Dating | None:
     text = plain(sentence)
-    if any(map(vocabulary.is_past, _JUST.findall(text))):
+    is_jotted = _JOTTED.search(text) and tense_of(text) == "present" and _is_fragment(text)
+    if is_jotted or any(map(vocabulary.is_past, _JUST.findall(text))):
         return on(written, "own")
     return on(written, "told") if _LATELY.search(text) and tense_of(text) == "past" else None
 
@@ -126,6 +130,19 @@ def as_told(sentence: str, written: date) -> Dating | None:
     return on(written, "told") if is_fresh else None
 
 
+def is_of_the_day(title: str | None, sentences: Sequence[str]) -> bool:
+    """Whether a note opens as a diary does, with what happened that day: "Passed the exam"."""
+    opening = plain(sentences[0])
+    words = english.words(opening)
+    if not words or words[0] == "the" or _LONG_GONE.search(opening.replace("one last", "")):
+        return False
+    if vocabulary.is_past(words[0]):
+        return True
+    # "Camping with Jo" has no tense of its own, and takes that of what follows.
+    tenses = map(tense_of, sentences if _is_fragment(opening) else sentences[:1])
+    return bool(_DIARY.search(plain(title or ""))) and "past" in tenses
+
+
 def come_round(period: Period, today: date, is_past: bool) -> Period:
     """The last or the next time of something yearly."""
     years = today.year - period.first.year
@@ -133,6 +150,10 @@ def come_round(period: Period, today: date, is_past: bool) -> Period:
     if this_year.first > today if is_past else this_year.last < today:
         return _shifted(period, relativedelta(years=years + (-1 if is_past else 1)))
     return this_year
+
+
+def _is_fragment(text: str) -> bool:
+    return (english.AUXILIARIES | english.FIRST_PERSON).isdisjoint(english.words(text))
 
 
 def _in_full(pattern: re.Pattern[str], wording: str, text: str, written: date) -> Iterator[Period]:

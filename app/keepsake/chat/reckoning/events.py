@@ -19,7 +19,7 @@ _DOER = re.compile(
     rf"(?:^|\b(?:did|does|has|is|was|will|time|that) )(?P<name>{_NAME}(?: {_NAME})?)"
 )
 _RELATIVE = re.compile(
-    r"^(?:my|our|'s) (?:\w+ )?(?P<who>sister|brother|m[ou]m|mother|dad|father|parents|son|daughter"
+    r"^(?:my|our|'s) (?:\w+ )?(sister|brother|m[ou]m|mother|dad|father|parents|son|daughter"
     r"|wife|husband|partner|(?:girl|boy)friend|grand\w+|aunt|uncle|cousin|niece|nephew|boss)\b",
     re.IGNORECASE,
 )
@@ -36,6 +36,10 @@ _ARRANGING = re.compile(
     re.IGNORECASE,
 )
 _AFTER_VERB = re.compile(r"(?:I |we |(?!my |our |the ))[a-z]+ (.+)")
+# Of "hip surgery" it is the first word that tells it from any other surgery.
+_COMPOUND = re.compile(
+    r"(?:^(?:my|our|the|'s)|\b(?:have|had)(?: an?| my| her| his)?) ([a-z]+) [a-z]+(?<!ed)$"
+)
 _YEARLY = re.compile(r"(?<!\d.. )\b(?:birthday|anniversary|born)$", re.IGNORECASE)
 
 
@@ -46,7 +50,7 @@ class Event:
     text: str
     # What tells it from other events: all but who did it, and when.
     terms: frozenset[str]
-    # A memory that lacks one of these is about something else: names, and "my sister".
+    # A memory that lacks one of these is about something else: names, "my sister", "hip".
     required: frozenset[str]
     # What it was done to. The verb alone would take any purchase for that of a kayak.
     objects: frozenset[str]
@@ -98,7 +102,8 @@ def event(label: str, tense: Tense | None, today: date, understood: str = "") ->
     doer, rest = _doer(" ".join(rest.split()))
     rest = _LANDMARK.sub("", rest)
     relative = _RELATIVE.match(rest)
-    names = [*re.findall(rf"\b{_NAME}", rest), relative["who"] if relative else ""]
+    sort = _COMPOUND.search(rest)
+    names = re.findall(rf"\b{_NAME}", rest) + [m[1] for m in (relative, sort) if m]
     after_verb = _AFTER_VERB.match(rest) if doer else None
     terms, *others = vocabulary.terms([rest, " ".join(names), after_verb[1] if after_verb else ""])
     required, objects = map(vocabulary.without_vague, others)

@@ -4,7 +4,15 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 
-from keepsake.chat.reckoning import asking, choosing, dating, lengths, occurrences, tallies
+from keepsake.chat.reckoning import (
+    asking,
+    choosing,
+    counting,
+    dating,
+    lengths,
+    occurrences,
+    tallies,
+)
 from keepsake.chat.reckoning.asking import (
     Between,
     FromToday,
@@ -26,10 +34,6 @@ from keepsake.records import Answer, Explanation, Hit
 
 _SEARCHED = 12
 _MOST_SHOWN = 3
-# A hit this much less likely than the best is not a rival to it.
-_MARGIN = 2.0
-_NUMBER = r"\b(?:\d[\d,]*|two|three|four|five|six|seven|eight|nine|ten|dozen|hundred|thousand)"
-_REPEATS = rf"\b(?:twice|{_NUMBER} times|(?:second|third|fourth|fifth|\d+th) time)\b"
 
 
 class Reckoner:
@@ -81,8 +85,9 @@ class Reckoner:
             case Between() | InOrder():
                 return self._compared(asked, request)
             case Times():
-                return self._times(asked.event, request, hits)
-            case HowMany() if not _states(rf"{_NUMBER} (?:\w+ )?{asked.noun}", hits):
+                found = counting.counted(asked, hits, self._library, request.today)
+                return self._wording.times(asked, found) if found else None
+            case HowMany() if not counting.is_stated(asked.noun, hits):
                 tally = tallies.tally(asked, self._library, request.today)
                 return self._wording.how_many(asked, tally) if tally else None
         return None
@@ -136,7 +141,7 @@ class Reckoner:
     def _compared(self, asked: Between | InOrder, request: Request) -> Result | None:
         one = self._looked_up(asked.one, request)
         other = one and self._looked_up(asked.other, request)
-        if not one or not other or one.period == other.period:
+        if not one or not other or one.period.first == other.period.first:
             return None
         if isinstance(asked, Between):
             length = lengths.between(one.period, other.period, asked.unit)
@@ -144,13 +149,6 @@ class Reckoner:
         if one.period.first <= other.period.last and other.period.first <= one.period.last:
             return None
         return self._wording.in_order(asked, one, other)
-
-    def _times(self, event: Event, request: Request, hits: Sequence[Hit]) -> Result | None:
-        if _states(_REPEATS, hits):
-            return None
-        occasions = occurrences.every(event, self._library, request.today)
-        # Whoever asks how many times knows of more than one, so the others have other words.
-        return self._wording.times(occasions) if occasions and len(occasions) > 1 else None
 
     def _looked_up(self, event: Event, request: Request) -> Dated | None:
         if given := _given(event):
@@ -193,9 +191,3 @@ def _given(event: Event) -> Dated | None:
 def _is_called_so(event: Event, telling: Telling) -> bool:
     """As with "our first dance", which is what a thing is called and not the earliest of many."""
     return event.order == "first" and bool(re.search(r"\bfirst\b", telling.sentence, re.I))
-
-
-def _states(number: str, hits: Sequence[Hit]) -> bool:
-    """Whether one of the best memories gives the number itself."""
-    best = (hit for hit in hits if hit.score >= hits[0].score - _MARGIN)
-    return any(re.search(number, hit.passage, re.IGNORECASE) for hit in best)

@@ -26,7 +26,14 @@ _CHANGE = re.compile(
     r"|is now|\d(?:st|nd|rd|th) now)\b"
 )
 _CALLED_OFF = re.compile(r"\b(?:cancell?ed|called off|fell through)\b")
+_MISSED = re.compile(r"\b(?:missed|skipped|(?:did|could)(?: not|n'?t) (?:go|make))\b")
 _DENIAL = re.compile(r"\b(?:not|never|didnt|havent|couldnt|missed|skipped|if|wish)\b|n't\b")
+_BUYING = "buy get order pay"
+_RECEIPT = re.compile(r"\b(?:receipt|purchase|order|invoice)\b")
+_LATER_ON = re.compile(
+    r"^(?:re|fwd?):|\b(?:review|rate|refund|return|shipped|delivered|reminder|overdue)"
+)
+_CONFIRMATION = re.compile(r"\b(?:confirm(?:ed|ation)|completed?|congratulations on)\b")
 _SPEAKER = frozenset({"i", "im", "ive", "my"})
 # How many sentences away a time can stand and still be the event's.
 _REACH = 2
@@ -75,10 +82,14 @@ def tellings(event: Event, hits: Sequence[Hit], is_mine: IsMine) -> list[Telling
     return [_telling(event, hit, is_mine) for hit in hits if hit.memory.author != ASSISTANT]
 
 
-def _telling(event: Event, hit: Hit, is_mine: IsMine) -> Telling:
+def sentences_of(hit: Hit) -> list[str]:
     memory = hit.memory
     passage = moments.unmarked(hit.passage) if memory.kind in MEDIA else hit.passage
-    sentences: list[str] = _SENTENCE.findall(passage) or [memory.title or memory.kind]
+    return _SENTENCE.findall(passage) or [memory.title or memory.kind]
+
+
+def _telling(event: Event, hit: Hit, is_mine: IsMine) -> Telling:
+    memory, sentences = hit.memory, sentences_of(hit)
     heading = " ".join(filter(None, [memory.title, memory.place, *memory.tags]))
     people = " ".join(filter(None, [memory.author, memory.thread, *memory.recipients]))
     in_heading, in_people, *held = (
@@ -104,6 +115,12 @@ def _telling(event: Event, hit: Hit, is_mine: IsMine) -> Telling:
     found = _nearest(event, sentences[dated], dates[dated]) if near else None
     if written and (own := _of_its_own_day(memory, sentence, written, found)):
         found, dated = own, told
+    elif written and not found and dating.tense_of(sentence) != "future":
+        is_opening = not told and not hit.start and memory.kind == "note" and is_mine(memory)
+        if (is_opening and shares[0] and dating.is_of_the_day(memory.title, sentences)) or (
+            _confirms(event, memory, sentence, in_heading | held[told]) and not is_mine(memory)
+        ):
+            found = dating.on(written, "own")
     if sentence.endswith("?") and dated == told + 1:
         # "Have you been to Rome? I went in May."
         sentence = sentences[dated]
@@ -117,7 +134,7 @@ def _telling(event: Event, hit: Hit, is_mine: IsMine) -> Telling:
         dating=found,
         distance=last - first,
         is_anothers=_is_anothers(event, memory, sentence, is_mine),
-        is_unreal=_is_unreal(event, sentence),
+        is_unreal=_is_unreal(event, memory, sentence),
     )
 
 
@@ -129,6 +146,27 @@ def _of_its_own_day(
     if memory.kind == "event" or (memory.kind in PICTURES and not is_explicit):
         return dating.on(written, "own")
     return None if said else dating.as_news(sentence, written)
+
+
+def is_receipt(memory: Memory) -> bool:
+    title = dating.plain(memory.title or "")
+    return bool(_RECEIPT.search(title)) and not follows_up(memory)
+
+
+def follows_up(memory: Memory) -> bool:
+    """Whether it is a reply, a reminder or other later news of something."""
+    return bool(_LATER_ON.search(dating.plain(memory.title or "")))
+
+
+def _confirms(event: Event, memory: Memory, sentence: str, held: frozenset[str]) -> bool:
+    """Whether it is the receipt or the confirmation, which is sent on the day of the deed."""
+    if memory.kind not in ("email", "document") or not event.objects or not event.is_named_by(held):
+        return False
+    deed = event.terms - event.objects
+    if deed and deed <= set(vocabulary.terms([_BUYING])[0]) and is_receipt(memory):
+        return True
+    is_confirmed = _CONFIRMATION.search(f"{memory.title} {sentence}".lower())
+    return bool(deed and deed <= held and is_confirmed) and not follows_up(memory)
 
 
 def _nearest(event: Event, sentence: str, dates: list[Dating]) -> Dating:
@@ -158,14 +196,23 @@ def _clause(text: str, start: int, end: int) -> str:
     return text[first : min((at for at in breaks if at >= end), default=len(text))]
 
 
-def _is_unreal(event: Event, sentence: str) -> bool:
+def _clauses(event: Event, sentence: str) -> tuple[list[str], int | None]:
+    """With the place of the one that says most of the event, if any says anything."""
+    clauses = _CLAUSE_BREAK.split(dating.plain(sentence))
+    shares = [event.share_in(set(terms)) for terms in vocabulary.terms(clauses)]
+    return clauses, shares.index(max(shares)) if any(shares) else None
+
+
+def _is_unreal(event: Event, memory: Memory, sentence: str) -> bool:
     """Judged by the clause that names the event: "we went, but didn't stay" is real."""
     text = dating.plain(sentence)
     if not (text.endswith("?") or _DENIAL.search(text) or _CALLED_OFF.search(text)):
         return False
-    clauses = _CLAUSE_BREAK.split(text)
-    shares = [event.share_in(set(terms)) for terms in vocabulary.terms(clauses)]
-    clause = clauses[shares.index(max(shares))].replace("can't wait", "")
+    clauses, at = _clauses(event, text)
+    if at is None and memory.kind == "event":
+        # The entry's title names it, and "can't read small print" is only a remark.
+        return bool(_CALLED_OFF.search(text) or _MISSED.search(text))
+    clause = clauses[at or 0].replace("can't wait", "")
     asks = text.endswith("?") and (
         clause.endswith("?") or not english.AUXILIARIES.isdisjoint(english.words(text)[:1])
     )
@@ -182,7 +229,9 @@ def _is_anothers(event: Event, memory: Memory, sentence: str, is_mine: IsMine) -
     # A name that is only called out, as in "Thanks, Ana!", is not who the sentence is about.
     name = re.escape(event.doer.split()[0])
     if re.search(rf"(?<!, )(?<!hey )(?<!hi )\b{name}\b(?![,!])", sentence, re.IGNORECASE):
-        return False
+        # "The surgery was dear, and Mum lent me the money" is not of Mum's surgery.
+        clauses, at = _clauses(event, sentence) if f"{event.doer}'s" in event.text else ([], None)
+        return at is not None and not re.search(name, " ".join(clauses[: at + 1]), re.IGNORECASE)
     if said & _SPEAKER and not is_addressed:
         return True
     around = [memory.title, memory.body[:5000], *memory.entities, *memory.tags]

@@ -1,5 +1,6 @@
 """The words by which a question and a memory are seen to speak of the same thing."""
 
+import re
 from collections.abc import Iterable, Sequence
 from functools import cache
 
@@ -22,7 +23,8 @@ _BASE_FORMS = {form: verb.split()[0] for verb in _IRREGULAR.split(",") for form 
 _SAME = (
     "start begin,finish complete,buy purchase,mother mom mum,father dad,grandmother grandma gran,"
     "grandfather grandpa grandad,child children kid kids,family fam,photo picture pic,"
-    "friend buddy pal,injure injury hurt,movie film,holiday vacation,marry married wedding"
+    "friend buddy pal,injure injury hurt,movie film,holiday vacation,marry married wedding,"
+    "ticket citation"
 )
 _USUAL_WORDS = {word: group.split()[0] for group in _SAME.split(",") for word in group.split()[1:]}
 # A question's verb is seldom the memory's: one "attends" what one "went to".
@@ -47,6 +49,13 @@ def as_indexed(term: str) -> list[str]:
     return [term, *_other_forms().get(term, [])]
 
 
+def singulars(plural: str) -> list[str]:
+    """What one of them may be called. Some of these are no words, and so match nothing."""
+    forms = [plural[:-1], plural.removesuffix("es"), re.sub("ies$", "y", plural)]
+    same = [word for word, usual in _USUAL_WORDS.items() if usual in forms]
+    return [form for form in (*forms, *same) if form != plural]
+
+
 def without_vague(some: Iterable[str]) -> frozenset[str]:
     return frozenset(some) - _vague_terms()
 
@@ -60,6 +69,8 @@ def is_past(word: str) -> bool:
 
 
 def _usual(word: str) -> str:
+    if word.endswith("s") and (word[:-1] in _BASE_FORMS or word[:-1] in _USUAL_WORDS):
+        word = word[:-1]  # Or "shots" would not meet "shot".
     word = _BASE_FORMS.get(word, word)
     return _USUAL_WORDS.get(word, word)
 

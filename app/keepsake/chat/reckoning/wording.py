@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import date
 
-from keepsake.chat.reckoning.asking import FromToday, HowMany, InOrder, Unit, When
+from keepsake.chat.reckoning.asking import FromToday, HowMany, InOrder, Times, Unit, When
 from keepsake.chat.reckoning.choosing import Dated
 from keepsake.chat.reckoning.lengths import Length
 from keepsake.chat.reckoning.tallies import Tally
@@ -86,13 +86,15 @@ class Wording:
         reason = "Each event was looked up and dated, and the dates compared."
         return Result(phrase, sentence, _cited(one, other), reason)
 
-    def times(self, occasions: Sequence[Dated]) -> Result:
+    def times(self, asked: Times, occasions: Sequence[Dated]) -> Result:
         count = len(occasions)
-        listed = [_phrase(one.period) for one in occasions[-_MOST_LISTED:]]
-        lead = ", most recently" if count > _MOST_LISTED else ":"
-        sentence = f"I found {count} times{lead} {', '.join(listed[:-1])} and {listed[-1]}."
+        found = "one" if count == 1 else f"{count} {asked.noun or 'times'}"
+        lead = ", most recently" if count > _MOST_LISTED else ""
+        listed = "; ".join(map(_occasion, occasions[-_MOST_LISTED:]))
+        sentence = f"I found {found}{lead}: {listed}. Any told in other words are not counted."
+        phrase = str(count) if asked.noun else _TIMES.get(count, str(count))
         reason = "The memories that tell of it were dated, and each occasion counted once."
-        return Result(_TIMES.get(count, str(count)), sentence, _cited(*occasions), reason)
+        return Result(phrase, sentence, _cited(*occasions), reason)
 
     def how_many(self, asked: HowMany, tally: Tally) -> Result:
         noun = asked.noun
@@ -141,6 +143,14 @@ def _cited(*dated: Dated) -> list[Hit]:
     return list({hit.memory.id: hit for one in dated for hit in one.citations}.values())
 
 
+def _occasion(dated: Dated) -> str:
+    if (telling := dated.telling) is None:
+        return _phrase(dated.period)
+    memory = telling.hit.memory
+    title = memory.title if memory.kind in ("event", "email", "document") else None
+    return f"{_phrase(dated.period)}, {_quoted(title or telling.sentence, _LONGEST_NAME)}"
+
+
 def _coarsened(period: Period, unit: Unit | None) -> Period:
     # A week that runs over a month's end goes with most of its days.
     middle = period.first + (period.last - period.first) / 2
@@ -171,9 +181,9 @@ def _hedged(length: Length, phrase: str) -> str:
     return phrase if length.is_exact else f"About {phrase}"
 
 
-def _quoted(text: str) -> str:
+def _quoted(text: str, longest: int = _LONGEST_QUOTE) -> str:
     text = text.rstrip(".")
-    return f"“{text if len(text) <= _LONGEST_QUOTE else text[:_LONGEST_QUOTE] + '…'}”"
+    return f"“{text if len(text) <= longest else text[:longest] + '…'}”"
 
 
 def _as_theirs(label: str) -> str:
