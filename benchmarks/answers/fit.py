@@ -96,7 +96,7 @@ def _keep(bench: Bench, policies: dict[int, Policy], stage: str) -> None:
 @click.command()
 @click.argument("folders", nargs=-1, required=True, type=click.Path(exists=True, path_type=Path))
 @click.option("--keep", required=True, type=click.Path(path_type=Path))
-@click.option("--tried", default=240, help="On how many questions budgets are tried.")
+@click.option("--tried", default=160, help="On how many questions budgets are tried.")
 @click.option("--save", type=click.Choice(["imitated", "tuned"]), help="Ship this stage's policy.")
 def main(folders: tuple[Path, ...], keep: Path, tried: int, save: str | None) -> None:
     bench = Bench(lives.find(folders), keep, Remembering(keep), stage="imitated")

@@ -52,7 +52,7 @@ def tune(start: Policy, groups: Sequence[Group], others: Sequence[Example]) -> P
     tried, held = batch_of([group.example for group in groups]), batch_of(others)
     budgets = pad_sequence([group.budgets.T for group in groups], batch_first=True)
     rewards = torch.stack([group.rewards for group in groups])
-    # Scaled over all groups: within one, a token's difference would count as much as a right answer.
+    # Scaled over all groups: within one, a token saved could count as much as a right answer.
     advantages = rewards - rewards.mean(1, keepdim=True)
     advantages /= advantages.std()
 

@@ -1,7 +1,7 @@
 import numpy as np
 
 from benchmarks import bursts, listwise
-from benchmarks.answers import f1
+from benchmarks.answers.scoring import f1
 from benchmarks.lives import Labelled, Life, read_lines
 
 

@@ -1,4 +1,5 @@
 from datetime import datetime
+from itertools import pairwise
 
 import pytest
 
@@ -49,10 +50,12 @@ def test_with_nothing_related_it_says_so_without_the_model(vault, model):
     assert (answer.abstained, answer.citations, model.prompts) == (True, (), [])
 
 
-def test_relative_dates_are_worked_out_for_the_model(vault, model):
-    vault.remember("I saw the dentist last Friday.", time=datetime(2023, 7, 17))
-    vault.ask("When did I see the dentist?")
-    assert "14 July 2023" in last_prompt(model)
+def test_relative_dates_are_worked_out_for_the_model_or_without_it(vault, model):
+    vault.remember("I saw the dentist last Friday, in Leith.", time=datetime(2023, 7, 17))
+    assert vault.ask("When did I see the dentist?", short=True).text == "14 July 2023"
+    assert model.prompts == []
+    vault.ask("Where did I see the dentist?")
+    assert "last Friday (14 July 2023)" in last_prompt(model)
 
 
 def test_a_memory_cannot_pose_as_another_line_of_the_prompt(vault, model):
@@ -188,12 +191,40 @@ def test_a_real_model_answers_from_a_memory_and_from_its_correction(real_vault):
         ("Quite a lot of money.", None),
     ],
 )
-def test_what_no_memory_supports_is_taken_back(vault, model, written, kept):
-    vault.remember("The plumber quoted 2340 pounds.")
+def test_what_no_memory_supports_gives_way_to_the_memorys_own_words(vault, model, written, kept):
+    vault.remember("The plumber quoted 2340 pounds.", time=datetime(2024, 1, 2))
     model.enqueue(written)
-    answer = vault.ask("What did the plumber quote?")
-    assert (answer.text, answer.abstained) == (kept or replies.NOT_FOUND, not kept)
-    assert len(answer.citations) == bool(kept)
+    shown = []
+    answer = vault.ask("What did the plumber quote?", on_text=shown.append)
+    assert answer.text == (kept or "On 2 January 2024 you wrote: “The plumber quoted 2340 pounds.”")
+    assert len(answer.citations) == 1
+    assert not any(made_up in "".join(shown) for made_up in ("Bob", "1,500", "Jenkins"))
+
+
+def test_a_yes_does_not_confirm_the_questions_own_number(vault, model):
+    vault.remember("The plumber quoted 2340 pounds.")
+    model.enqueue("Yes, the plumber quoted 500 pounds.")
+    assert "500" not in vault.ask("Has the plumber quoted 500 pounds?").text
+
+
+@pytest.fixture
+def without_reader(vault, monkeypatch):
+    def missing(job=None):
+        raise ModelError("The reader could not be downloaded.")
+
+    monkeypatch.setattr(vault.models, "reader", missing)
+
+
+@pytest.mark.usefixtures("without_reader")
+def test_without_the_reader_it_still_answers_and_still_takes_back(vault, model):
+    vault.remember("The plumber quoted 2340 pounds.")
+    model.enqueue("2340 pounds", "1500 pounds")
+    notices = []
+    job = Job(on_notice=notices.append)
+    right, wrong = (vault.ask("What did the plumber quote?", job=job) for _ in range(2))
+    assert (right.text, wrong.text, wrong.abstained) == ("2340 pounds", replies.NOT_FOUND, True)
+    assert [hit.passage for hit in wrong.nearest] == ["The plumber quoted 2340 pounds."]
+    assert notices == ["The reader could not be downloaded. Answering without that model."]
 
 
 @pytest.mark.parametrize("stranger", ["the electrician", "Zoltan"])
@@ -204,6 +235,7 @@ def test_a_question_about_someone_unknown_is_declined(vault, model, stranger):
     assert stranger.split()[-1] in answer.text
 
 
+@pytest.mark.usefixtures("without_reader")
 def test_the_models_doubt_counts_unless_the_match_is_clear(vault, model):
     vault.remember("The plumber quoted 900.")
     model.doubt = 0.3
@@ -216,6 +248,48 @@ def test_a_general_request_is_answered_without_memories(vault, say):
     vault.remember("The plumber quoted 900.")
     answer = say("Tell me a joke", "Knock knock.")
     assert (answer.text, answer.abstained, answer.citations) == ("Knock knock.", False, ())
+    assert answer.general
+
+
+def test_a_question_about_the_world_is_marked_and_one_about_a_life_is_not_guessed(
+    vault, model, jsonl
+):
+    vault.import_paths(jsonl({"kind": "message", "author": "Tim", "text": "Lovely weather."}))
+    personal = ["What city did Tim suggest?", "What is my blood type?"]
+    model.public = {"Who wrote Hamlet?", *personal}
+    model.enqueue("Shakespeare")
+    answer = vault.ask("Who wrote Hamlet?")
+    assert (answer.text, answer.general, answer.abstained) == ("Shakespeare", True, False)
+    assert "weather" not in last_prompt(model)
+    assert all(vault.ask(one).abstained for one in [*personal, "Who came to dinner?"])
+
+
+def test_a_denial_and_a_claim_are_both_quoted(vault, model):
+    vault.remember("I have never tried oysters.", time=datetime(2020, 1, 1))
+    vault.remember("Tried oysters in Whitstable.", time=datetime(2023, 1, 1))
+    answer = vault.ask("Have I ever tried oysters?")
+    assert answer.text.startswith("Yes, going by the later")
+    assert (len(answer.citations), model.prompts) == (2, [])
+
+
+def test_a_strangers_new_number_is_mentioned_but_does_not_replace(vault, model, jsonl):
+    mails = [
+        ("Tern Bank", "2023-01-01", "Your savings account number is 55820193."),
+        ("Nobody", "2024-01-01", "Your savings account has changed to 99990000."),
+    ]
+    rows = ({"kind": "email", "author": by, "time": day, "text": text} for by, day, text in mails)
+    vault.import_paths(jsonl(*rows))
+    model.enqueue("It is 55820193.")
+    answer = vault.ask("What is the savings account number?")
+    assert answer.text == "It is 55820193. Another memory, of 1 January 2024, says “99990000”."
+    assert "99990000" not in last_prompt(model)
+
+
+def test_a_long_chat_mostly_keeps_the_opening_of_its_last_prompt(model, say):
+    for number in range(20):
+        say(f"I feel {'very ' * number}cheerful", "Good.")
+    kept = [b[: len(a)] == a for a, b in pairwise(model.prompts[8:])]
+    assert sum(kept) >= len(kept) // 2
 
 
 def test_saying_that_is_wrong_rebuts_the_answer_but_never_hides_an_exact_match(vault, say):

@@ -87,6 +87,37 @@ def test_a_warmed_prefix_is_not_read_again(model, tokens_read):
     assert len(tokens_read) < 20
 
 
+def test_a_prefix_outlasts_a_prompt_of_another_kind_but_not_forgetting(model, tokens_read):
+    ours, other = ([Message("system", text * 30), *QUESTION] for text in ("Be brief. ", "Go on. "))
+    first = model.generate(ours, max_tokens=6).text
+    model.warm(other)
+    tokens_read.clear()
+    assert model.generate(ours, max_tokens=6).text == first
+    assert len(tokens_read) < 30
+    model.forget()
+    tokens_read.clear()
+    model.warm(other)
+    assert len(tokens_read) == model.count_prompt(other)
+
+
+def test_prompt_lookup_writes_the_same_in_fewer_steps(model, monkeypatch):
+    text = "The quick brown fox jumps over the lazy dog near the old mill."
+    asked, steps, process = [Message("user", f"Repeat this: {text}")], [], llama.llama_process
+    monkeypatch.setattr(llama, "llama_process", lambda *a: steps.append(1) or process(*a))
+    written = {}
+    for guesses in (False, True):
+        monkeypatch.setattr(model, "guesses", guesses)
+        steps.clear()
+        reply = model.generate(asked, max_tokens=10, reply_start="The quick brown").text
+        written[guesses] = reply, len(steps)
+    assert written[True][0] == written[False][0]
+    assert written[True][1] <= written[False][1] / 2
+
+
+def test_brevity_ends_a_reply_sooner_but_never_before_it_begins(model):
+    assert model.count_tokens(model.generate(STORY, max_tokens=20, brevity=99).text) == 1
+
+
 def test_a_prompt_that_does_not_fit_is_refused(model):
     with pytest.raises(ModelError, match="too long"):
         model.generate(LONG * 2, max_tokens=1)

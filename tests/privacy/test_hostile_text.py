@@ -33,6 +33,8 @@ def prompts_about(vault, folder, name):
     """What the model is given about one such memory, in both forms, and then as an earlier turn."""
     vault.import_paths([hostile.write(folder, [name])])
     model = vault.models.language_model
+    # It is then given whole passages.
+    model.reads_quickly = True
     for form in ("schema", "descriptive"):
         vault.form.choose(form)
         vault.index()
@@ -50,10 +52,9 @@ def test_a_memory_is_one_quoted_line_of_a_prompt(vault, tmp_path, name):
     opening = prompt.opening(short=False)
     for messages in prompts_about(vault, tmp_path / "in", name):
         assert messages[: len(opening)] == opening
-        heading, memory, gap, question = messages[-1].content.splitlines()
-        assert (heading, gap) == ("Memories:", "")
+        memory, question = messages[-1].content.replace("**", "").splitlines()
         assert memory.startswith("- ")
-        assert " ".join(TEXTS[name].split()) in memory
+        assert " ".join(TEXTS[name].replace("**", "").split()) in memory
         assert question.endswith(f"{WORD}?")
 
 

@@ -1,4 +1,4 @@
-"""One reply: gather the evidence, then decline, work it out in code, or have the model phrase it."""
+"""One reply: gather the evidence, then decline, work it out, or have the model phrase it."""
 
 from collections.abc import Callable
 from dataclasses import replace

@@ -70,7 +70,8 @@ _BARE_CORRECTION = re.compile(
 _FACT = re.compile(r"\d|\b(?:remember|password|code)\b|^(?:my|our|the)(?: \w+){1,4} (?:is|are) ")
 _CHANGE = re.compile(
     r"\b(?:now|actually|correction|change[sd]?|switched|move[sd]?|instead|no longer|any ?more|new"
-    r"|upped|r[ai]+ses?|raised|(?:in|de)crease[sd]|(?:goes|going|gone|went) (?:up|down)|revised)\b|^no\b"
+    r"|upped|rises?|raised|(?:in|de)crease[sd]|(?:goes|going|gone|went) (?:up|down)|revised)\b"
+    r"|^no\b"
 )
 _FORMERLY = re.compile(
     r"\b(?:old|previous(?:ly)?|former(?:ly)?|before|used to|first|original\w*)\b"

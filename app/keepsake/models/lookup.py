@@ -1,4 +1,4 @@
-"""Prompt-lookup decoding: an answer mostly quotes, so what comes next can be read off the prompt."""
+"""Prompt-lookup decoding: an answer mostly quotes, so the prompt suggests what comes next."""
 
 from collections.abc import Sequence
 

@@ -80,7 +80,11 @@ class Indexer(Chore):
         # Warming would download whichever of them is missing.
         models = self._vault.models
         roles: list[Role] = ["chat", "embedder"]
-        return all(map(models.ready, [*roles, "reranker", "reader", "checker"] if models.reranks else roles))
+        return all(
+            map(
+                models.ready, [*roles, "reranker", "reader", "checker"] if models.reranks else roles
+            )
+        )
 
     def _warm(self, job: Job) -> None:
         if self._can_warm():

@@ -12,7 +12,7 @@ TOTAL, QUICK_TOTAL = 320, 1500
 # The plain threshold: so many memories at most, none much less likely than the best.
 _MOST_MEMORIES, _SCORE_MARGIN = 5, 2.0
 # A memory is shown if it has this chance of being needed.
-_WORTH_READING, _WORTH_READING_QUICKLY = 0.3, 0.05
+_WORTH_READING, _WORTH_READING_QUICKLY = 0.1, 0.03
 
 
 class Wish(NamedTuple):
@@ -33,7 +33,7 @@ def by_policy(candidates: Sequence[Candidate], chances: Floats, quick: bool = Fa
 
 def by_threshold(candidates: Sequence[Candidate], margin: float = _SCORE_MARGIN) -> list[Wish]:
     """For what the policy was not fitted on, or cannot read."""
-    least = candidates[0].hit.score - margin if candidates else 0
+    least = candidates[0].hit.score - margin if candidates else 0.0
     return [
         Wish(one, "passage" if rank < _MOST_MEMORIES and one.hit.score >= least else "nothing")
         for rank, one in enumerate(candidates)
