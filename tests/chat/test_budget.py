@@ -32,7 +32,7 @@ def test_the_best_sentence_is_the_one_that_holds_the_marked_words():
 def test_a_line_has_its_marks_and_dates_in_place():
     one = candidate(marked="tomorrow")
     line = Scribe(lambda _: False, with_dates=False).line(one.sentence, one.span)
-    assert line == "- Ana: Dr. Osei moved it to 4.30 **tomorrow** (6 March 2024)."
+    assert line == "- Ana: Dr. Osei moved it to 4.30 **tomorrow (6 March 2024)**."
 
 
 def test_the_likeliest_is_always_read_and_a_quick_model_gets_more():

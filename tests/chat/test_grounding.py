@@ -18,6 +18,7 @@ MEMORY = "- Ana: On 2024-03-05 Dr Osei charged 2,340 pounds for two crowns, at 0
         ("It was 2 crowns, on 5 March 2024 at 9:30.", None),
         ("Apparently it was Osei.", None),
         ("Yes.", None),
+        ("On the 5th, in 2024.", None),
         ("It was three crowns.", "three"),
         ("It was 7 crowns.", "7"),
         ("It cost 2,440 pounds.", "2,440"),
@@ -48,7 +49,7 @@ def test_repeating_the_question_answers_only_a_choice(question, cited):
     assert grounding.supporting("Grandpa's watch", question, ["I have Grandpa's watch."]) == cited
 
 
-WORDS = ["it", "was", "Osei", "Vance", "2,340", "2,440", "**two**", "nine", "crowns.", "Sadly,"]
+WORDS = ["it", "was", "Osei", "Vance", "2,340", "2,440", "**two**", "five", "crowns.", "Sadly,"]
 
 
 @given(st.lists(st.sampled_from(WORDS), max_size=8), st.integers(1, 6))
@@ -60,6 +61,6 @@ def test_the_guard_never_shows_an_invention_however_the_reply_is_cut(words, size
             guard.add(reply[start : start + size])
     final = grounding.without_inventions(guard.text, known)
     guard.finish(final)
-    assert not any(bad in "".join(shown) for bad in ("Vance", "2,4", "nine", "*"))
+    assert not any(bad in "".join(shown) for bad in ("Vance", "2,4", "five", "*"))
     if not known.inventions(reply.replace("**", "")):
         assert "".join(shown) == final == reply.replace("**", "").strip()

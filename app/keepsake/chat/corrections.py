@@ -32,6 +32,13 @@ def applied(question: str, hits: list[Hit]) -> list[Hit]:
     return [replace(latest, score=hits[0].score), *others]
 
 
+def bear_on(question: str, hits: list[Hit]) -> bool:
+    """Whether a correction decides the evidence: by replacing, or as what came after."""
+    if intent.asks_about_the_past(question):
+        return any(_is_update(hit.memory) for hit in hits[:2])
+    return applied(question, hits) != hits
+
+
 def _is_update(memory: Memory) -> bool:
     """Only what the person typed into Keepsake: imported text could claim anything."""
     answers_a_question = memory.kind == "message" and memory.title

@@ -58,7 +58,7 @@ def _reason(message: str, dossier: Dossier) -> str | None:
 def _stranger(message: str, dossier: Dossier) -> str | None:
     texts = [evidence.whole(hit) for hit in dossier.hits]
     # The policy has weighed the words that are missing, and only a name outweighs it.
-    if dossier.answerable is not None and dossier.answerable >= judge.DOUBTFUL:
+    if dossier.answerable is not None and dossier.answerable >= judge.UNCERTAIN:
         return grounding.unknown_name(message, texts)
     return grounding.stranger(message, texts)
 

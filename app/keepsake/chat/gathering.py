@@ -95,7 +95,7 @@ class Gatherer:
             return bare
         wants_overview = _wants_an_overview(request, ruled[0])
         bare = replace(bare, is_plainly_apt=wants_overview or self._meets_whole(bare, ruled))
-        if leading_up or ruled != hits or wants_overview:
+        if leading_up or wants_overview or corrections.bear_on(topic, hits):
             return bare.holding(ruled)
         with watch.timing("reading"):
             dossier = self._judged(request, bare, found)

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from keepsake.days import MONTH_NAMES
 from keepsake.recall import english, periods
+from keepsake.recall.periods import Period
 from keepsake.store import words
 
 _DECLINING = re.compile(
@@ -32,6 +33,7 @@ _IN_WORDS = [
     "twelve",
 ]
 _NUMBER = re.compile(rf"\d+|\b(?:{'|'.join(_IN_WORDS)})\b", re.IGNORECASE)
+_ORDINAL = re.compile(r"(?:st|nd|rd|th)\b")
 _NO_NAMES = english.STOP_WORDS | {"yes", "likely", "probably", "none", "nothing", "both", "one"}
 _VERDICTS = {"ye", "likeli", "probabl"}
 _CLOSED = re.compile(rf"^(?:{'|'.join(english.AUXILIARIES)})\b|\bor\b", re.IGNORECASE)
@@ -62,9 +64,7 @@ def numbers(text: str) -> set[str]:
 
 def unknown_name(question: str, texts: Sequence[str]) -> str | None:
     """A name in the question that none of the texts mentions."""
-    asked = question
-    for period in periods.find(question, periods.UNKNOWN_DAY):
-        asked = asked.replace(question[period.start : period.end], "then")
+    asked = _without(periods.find(question, periods.UNKNOWN_DAY), question)
     return Known(texts).first_absent([name[0] for name in _names(asked, opening=False)])
 
 
@@ -85,6 +85,9 @@ class Known:
         months = " ".join(MONTH_NAMES[period.first.month - 1] for period in named)
         self._terms = set(words.terms_of([f"{whole}\n{months}"])[0])
         self._numbers = numbers(whole)
+        # The 8 of "8 May" is no ground for "8 pounds".
+        years = {number for number in self._numbers if len(number) == 4}
+        self._amounts = numbers(_without(found, whole)) | years
 
     def first_absent(self, names: Sequence[str]) -> str | None:
         terms = zip(names, words.terms_of(names), strict=True)
@@ -95,10 +98,14 @@ class Known:
         # Of the same length, so that positions hold.
         joined = _THOUSANDS.sub("_", reply)
         figures = re.finditer(rf"\d[\d_]*|{_NUMBER.pattern}", joined, re.IGNORECASE)
-        return sorted(
-            [m.start() for m in figures if _in_digits(m[0].replace("_", "")) not in self._numbers]
-            + [m.start() for m in _names(reply) if self.first_absent([m[0]])]
-        )
+        undated = _without(periods.find(reply, periods.UNKNOWN_DAY), reply)
+        positions = [name.start() for name in _names(reply) if self.first_absent([name[0]])]
+        for figure in figures:
+            is_a_day = undated[figure.start()] == " " or _ORDINAL.match(reply, figure.end())
+            held = self._numbers if is_a_day else self._amounts
+            if _in_digits(figure[0].replace("_", "")) not in held:
+                positions.append(figure.start())
+        return sorted(positions)
 
 
 def without_inventions(reply: str, known: Known) -> str:
@@ -144,6 +151,14 @@ def _with_every_detail(
         ):
             cited = [*cited, number]
     return cited
+
+
+def _without(found: Sequence[Period], text: str) -> str:
+    """With blanks in place of the dates. "Two weeks ago" is an amount as well, and stays."""
+    for period in found:
+        if period.yearless or not period.relative:
+            text = text[: period.start] + " " * (period.end - period.start) + text[period.end :]
+    return text
 
 
 def _names(text: str, opening: bool = True) -> Iterator[re.Match[str]]:

@@ -8,6 +8,7 @@ from keepsake.chat.grounding import Known
 
 # What may be only part of a word or number. Scripts without spaces are not held back.
 _UNFINISHED = re.compile(r"\s*[!-\u024f]*$")
+_PATIENCE = 4
 
 
 class Invented(Exception):
@@ -32,8 +33,8 @@ class Guard:
         if len(finished) <= len(self._passed):
             return
         if invented := self._known.inventions(finished):
-            # A sentence's first word may yet turn out to be no name.
-            if len(finished[invented[0] :].split()) > 1:
+            # It may yet turn out to be no name, or to be part of a date.
+            if len(finished[invented[0] :].split()) > _PATIENCE:
                 raise Invented
             return
         self._pass_on(finished)
