@@ -50,7 +50,7 @@ def _matched(trials: Sequence[Trial], budget: Callable[[Trial, float], list[Wish
     def gap(setting: float) -> int:
         return abs(sum(trial.tokens(budget(trial, setting)) for trial in trials) - wanted)
 
-    best = min(np.arange(0, 4, 0.1).tolist(), key=gap)
+    best = min(np.arange(0, 8, 0.1).tolist(), key=gap)
     return lambda trial: budget(trial, best)
 
 
