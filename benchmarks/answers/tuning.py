@@ -71,6 +71,6 @@ def tune(start: Policy, groups: Sequence[Group], others: Sequence[Example]) -> P
         drift = kl_divergence(Categorical(logits=allowances_before), Categorical(logits=allowances))
         loss = _DRIFT * (drift * ~held[1]).sum(1).mean() - gain
         optimiser.zero_grad()
-        (loss + (verdicts - verdicts_before).square().mean()).backward()  # type: ignore[no-untyped-call]
+        (loss + (verdicts - verdicts_before).square().mean()).backward()
         optimiser.step()
     return policy

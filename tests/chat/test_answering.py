@@ -264,6 +264,42 @@ def test_a_question_about_the_world_is_marked_and_one_about_a_life_is_not_guesse
     assert all(vault.ask(one).abstained for one in [*personal, "Who came to dinner?"])
 
 
+def test_a_follow_up_to_general_knowledge_is_general_too(vault, model, say):
+    vault.remember("When did Cleo's plant die? In July.")
+    model.public = {"Who painted Guernica?"}
+    say("Who painted Guernica?", "Picasso.")
+    answer = say("And when did he die?", "In 1973.")
+    assert (answer.text, answer.general, answer.citations) == ("In 1973.", True, ())
+
+
+def test_what_he_does_is_not_what_i_do(vault, model):
+    vault.remember("Tobias came by. He drives a green car, a Skoda.")
+    assert vault.ask("What car do I drive?").abstained
+    assert model.prompts == []
+
+
+def test_a_reply_mostly_of_words_that_no_memory_holds_is_not_kept(vault, model):
+    vault.remember("Tobias lives on walnuts.")
+    model.enqueue("Tobias lives in a town with a lot of walnuts.")
+    assert "town" not in vault.ask("Where does Tobias live?").text
+
+
+def test_a_question_in_another_language_needs_its_words_met(vault, model):
+    vault.remember("Ich habe die Wohnung für das Wochenende gebucht.")
+    assert vault.ask("Wo habe ich das Klavier gekauft?").abstained
+    assert model.prompts == []
+    model.enqueue("Für das Wochenende.")
+    assert vault.ask("Wofür habe ich die Wohnung gebucht?").citations
+
+
+def test_a_cancelled_outing_is_no_occasion_and_a_past_date_is_said_to_be(vault):
+    notes = ["I went kayaking today.", "Was going to go kayaking but it was cancelled."]
+    for month, note in enumerate([*notes, "The plumber is coming on 30 March 2024."], 1):
+        vault.remember(note, time=datetime(2024, month, 5))
+    assert vault.ask("When did I last go kayaking?", short=True).text == "5 January 2024"
+    assert vault.ask("When is the plumber coming?").text.endswith("That has passed.")
+
+
 def test_a_denial_and_a_claim_are_both_quoted(vault, model):
     vault.remember("I have never tried oysters.", time=datetime(2020, 1, 1))
     vault.remember("Tried oysters in Whitstable.", time=datetime(2023, 1, 1))
@@ -333,6 +369,7 @@ def test_a_correction_in_chat_replaces_the_older_value(vault, model, say, jsonl,
     assert "bluefox77" not in last_prompt(model)
     vault.ask("What was the old wifi password?")
     assert "bluefox77" in last_prompt(model)
+    assert "redowl99" not in last_prompt(model)
 
 
 def test_news_of_one_thing_hides_no_other_and_imports_correct_nothing(vault, say, jsonl):

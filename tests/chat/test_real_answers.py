@@ -50,7 +50,7 @@ def test_a_plain_question_gets_one_memory_and_shows_it_first(life):
     assert [hit.memory.author for hit in answer.citations] == ["Jo"]
     assert "trombone" in events[0][0].passage
     assert sum(one.tokens for one in answer.why.considered) < 60
-    assert {"search", "reading", "writing"} <= dict(answer.why.timings).keys()
+    assert {"search", "weighing", "writing"} <= dict(answer.why.timings).keys()
 
 
 def test_what_is_somebody_elses_is_declined_and_shown(life):

@@ -48,7 +48,7 @@ def test_a_reply_that_names_a_rival_value_is_left_out(life, read):
 
 
 def test_a_reply_is_left_out_once_its_conversation_has_strayed(vault, audit):
-    vault.remember("The kayak is red.")
+    vault.remember("The kayak is red in colour.")
     for opening in ([], ["Hello there"]):
         chat = vault.chats.start().id
         for message in [*opening, "What colour is the kayak?"]:

@@ -10,7 +10,7 @@ from keepsake.ui.chat.transcript import TURNS_AT_A_TIME
 from tests.ui.conftest import LIFE
 
 QUESTION = "Who has the spare key?"
-REPLY = "The spare key is with **Odile** at number 14."
+REPLY = "The spare key is with __Odile__ at number 14."
 
 
 @pytest.fixture
@@ -65,7 +65,7 @@ def test_enter_sends_and_shift_enter_breaks_the_line(ui, chat, life):
 
 
 def test_a_reply_is_rendered_and_copied_as_written(ui, answered):
-    assert answered.reply.toPlainText() == REPLY.replace("*", "")
+    assert answered.reply.toPlainText() == REPLY.replace("_", "")
     ui.click("copy")
     assert QGuiApplication.clipboard().text() == REPLY
 

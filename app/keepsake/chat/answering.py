@@ -70,13 +70,15 @@ class Answerer:
         if direct := self._direct.reply(request, kind):
             why = Explanation(replies.FROM_FACTS if direct.facts else replies.DIRECT)
             return replace(direct, why=why), list(direct.to_forget)
+        if conversation.continues_general(request.message, request.earlier):
+            return self._generally(request, on_text, watch), []
         # Outside a conversation nothing is stored, so a few words can only be something to look up.
         if kind == "small talk" or (kind == "statement" and request.in_conversation):
             return self._converse(request, on_text, watch), []
         dossier = self.gatherer.gather(request, watch)
         answer, read = declining.refusal(request, dossier), list[Hit]()
         if answer is None or answer.why.reason != replies.SOMEBODY_ELSES:
-            with watch.timing("reckoning"):
+            with watch.timing("dates and counts"):
                 answer = self._worked_out(request, dossier, is_doubtful=bool(answer)) or answer
         if answer is None:
             answer, read = self._phrased(request, dossier, on_text, watch)
@@ -86,9 +88,8 @@ class Answerer:
         if not answer.abstained:
             return answer, read
         if not read and self._is_general(request, dossier, watch):
-            told = self._converse(request, on_text, watch)
-            why = replace(told.why, reason=replies.GENERAL, considered=answer.why.considered)
-            return replace(told, general=True, why=why), []
+            told = self._generally(request, on_text, watch)
+            return replace(told, why=replace(told.why, considered=answer.why.considered)), []
         return declining.worded(answer, dossier, self._library, read)
 
     def _worked_out(self, request: Request, dossier: Dossier, is_doubtful: bool) -> Answer | None:
@@ -111,13 +112,12 @@ class Answerer:
         if not dossier.leading_up and (in_order := self._reckoner.narrowed(request, dossier.hits)):
             dossier = dossier.holding(in_order[:1])
         model = self._models.chat(request.job)
-        phraser = Phraser(self._library, model)
+        phraser = Phraser(self._library, model, self._direct.instructions(request))
         briefing = phraser.brief(dossier, dossier.wishes(model.reads_quickly))
         read = [*briefing.lines]
         if request.on_sources:
             request.on_sources(once_each(read))
-        orders = self._direct.instructions(request)
-        answer = phraser.phrase(request, dossier, briefing, on_text, watch, orders)
+        answer = phraser.phrase(request, dossier, briefing, on_text, watch)
         return answer, [*read, *([dossier.bridge.hit] if dossier.bridge else [])]
 
     def _is_general(self, request: Request, dossier: Dossier, watch: Stopwatch) -> bool:
@@ -125,13 +125,15 @@ class Answerer:
             return False
         if intent.is_general(dossier.topic):
             return True
-        if dossier.leading_up:
-            return dossier.leading_up[-1].answer.general and not intent.is_personal(dossier.topic)
-        if not intent.asks(request.message):
+        if dossier.leading_up or not intent.asks(request.message):
             return False
-        with watch.timing("sorting"):
+        with watch.timing("personal or general"):
             model = self._models.chat(request.job)
             return general.is_about_the_world(request.message, model, request.job)
+
+    def _generally(self, request: Request, on_text: OnText, watch: Stopwatch) -> Answer:
+        told = self._converse(request, on_text, watch)
+        return replace(told, general=True, why=replace(told.why, reason=replies.GENERAL))
 
     def _converse(self, request: Request, on_text: OnText, watch: Stopwatch) -> Answer:
         model = self._models.chat(request.job)

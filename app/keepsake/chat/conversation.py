@@ -22,6 +22,14 @@ def leading_up_to(message: str, earlier: Sequence[Turn]) -> list[Turn]:
     return turns
 
 
+def continues_general(message: str, earlier: Sequence[Turn]) -> bool:
+    """As "And when did he die?" does after a question about a painter."""
+    before = leading_up_to(message, earlier)
+    if not before or intent.classify(message) == "small talk" or intent.is_personal(message):
+        return False
+    return before[-1].answer.general
+
+
 def steady(earlier: Sequence[Turn]) -> Sequence[Turn]:
     """Old turns go several at a time: each going means reading all the others again."""
     if len(earlier) < TURNS_RECALLED:

@@ -14,6 +14,8 @@ def applied(question: str, hits: list[Hit]) -> list[Hit]:
     Shown both values, a small model picks either.
     """
     if intent.asks_about_the_past(question) or periods.find(question, periods.UNKNOWN_DAY):
+        if intent.asks_for_what_was_replaced(question) and (older := _replaced(question, hits)):
+            return older
         # What was corrected may be just what is wanted, so the correction must not crowd it out.
         corrected = len(hits) > 1 and _is_update(hits[0].memory)
         return [replace(hits[0], score=hits[1].score), *hits[1:]] if corrected else hits
@@ -37,6 +39,14 @@ def bear_on(question: str, hits: list[Hit]) -> bool:
     if intent.asks_about_the_past(question):
         return any(_is_update(hit.memory) for hit in hits[:2])
     return applied(question, hits) != hits
+
+
+def _replaced(question: str, hits: list[Hit]) -> list[Hit]:
+    """Without the latest correction, if what it replaced has been found."""
+    latest = max((hit for hit in hits[:2] if _is_update(hit.memory)), key=moment, default=None)
+    older = [hit for hit in hits if latest and moment(hit) < moment(latest)]
+    is_found = older and grounding.shares(question, older[0].passage) >= 0.5
+    return older if is_found else []
 
 
 def _is_update(memory: Memory) -> bool:

@@ -20,6 +20,7 @@ from keepsake.chat.budget.judge import DOUBTFUL, UNCERTAIN, Judge, is_sure
 from keepsake.chat.conflicts import Conflict
 from keepsake.chat.request import Library, Request
 from keepsake.chat.stopwatch import Stopwatch
+from keepsake.recall import english
 from keepsake.recall.findings import Finding, Findings
 from keepsake.recall.question import Question
 from keepsake.recall.search import Query
@@ -64,7 +65,9 @@ class Dossier:
 
     @property
     def is_uncertain(self) -> bool:
-        return not self.is_plainly_apt and (self.answerable or 1) < UNCERTAIN
+        return (
+            not self.is_plainly_apt and self.answerable is not None and self.answerable < UNCERTAIN
+        )
 
     @property
     def names_somebody_known(self) -> bool:
@@ -91,13 +94,13 @@ class Gatherer:
         if request.attached:
             return replace(bare, is_plainly_apt=True).holding(_passages_of(request.attached, hits))
         ruled = corrections.applied(topic, _with_last_cited(hits, leading_up))
-        if not ruled:
+        if not ruled or (not leading_up and self._is_lost_in_translation(topic, ruled[0])):
             return bare
         wants_overview = _wants_an_overview(request, ruled[0])
         bare = replace(bare, is_plainly_apt=wants_overview or self._meets_whole(bare, ruled))
         if leading_up or wants_overview or corrections.bear_on(topic, hits):
             return bare.holding(ruled)
-        with watch.timing("reading"):
+        with watch.timing("weighing"):
             dossier = self._judged(request, bare, found)
         if dossier.chances is None:
             return dossier
@@ -117,6 +120,13 @@ class Gatherer:
         text = f"{best.memory.title or ''} {best.passage}"
         return not is_in_doubt and bool(grounding.covers(dossier.topic, text))
 
+    def _is_lost_in_translation(self, question: str, best: Hit) -> bool:
+        """An English embedder finds other memories in that language, whatever they are about."""
+        if self._judge.finds_other_languages or not intent.is_foreign(question):
+            return False
+        long_words = " ".join(w for w in english.words(question) if len(w) > 4 and w.isascii())
+        return bool(long_words) and grounding.shares(long_words, evidence.whole(best)) < 0.5
+
     def _search(self, request: Request, text: str) -> Findings:
         query = Query(text, _SEARCHED, today=request.today, evidence_only=True)
         return self._library.findings(query, request.job, True).without(request.stored_as)
@@ -126,6 +136,8 @@ class Gatherer:
             return dossier.holding(dossier.hits)
         studied, chances, answerable = self._judge.verdict(found, found.question, request.job)
         dossier = replace(dossier, candidates=studied, chances=chances, answerable=answerable)
+        if all(one.hit != dossier.hits[0] for one in studied) or not answerable:
+            dossier = replace(dossier, is_plainly_apt=False)
         conflict = conflicts.of_values(found.question, dossier.likeliest, self._library.is_mine)
         return replace(dossier, conflict=conflict)
 

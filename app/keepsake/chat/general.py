@@ -15,7 +15,9 @@ _EXAMPLES = {
     "Where does Priya work?": "private",
     "How much did the hotel in Lyon cost?": "private",
     "What is the longest river in Africa?": "public",
-    "Who came to the party?": "private",
+    "How many guests came to the party?": "private",
+    "How many hearts does an octopus have?": "public",
+    "when is parents evening": "private",
     "Why is the sky blue?": "public",
 }
 _OPENING = [

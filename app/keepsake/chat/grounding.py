@@ -135,6 +135,13 @@ def supporting(reply: str, question: str, lines: Sequence[str]) -> list[int]:
     return _with_every_detail(reply, question, lines, cited)
 
 
+def share_held(reply: str, question: str, lines: Sequence[str]) -> float:
+    """Of the words that the reply adds to the question, the share that the lines hold."""
+    said, asked, held = map(set, _telling_terms([reply, question, "\n".join(lines)]))
+    claims = said - asked - _VERDICTS
+    return len(claims & held) / len(claims) if claims else 1.0
+
+
 def _with_every_detail(
     reply: str, question: str, lines: Sequence[str], cited: list[int]
 ) -> list[int]:

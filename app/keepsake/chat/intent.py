@@ -76,6 +76,7 @@ _CHANGE = re.compile(
 _FORMERLY = re.compile(
     r"\b(?:old|previous(?:ly)?|former(?:ly)?|before|used to|first|original\w*)\b"
 )
+_REPLACED = re.compile(r"\b(?:(?<!how )old|previous(?:ly)?|former(?:ly)?|used to|original\w*)\b")
 _THE_DATE = re.compile(
     r"what(?: s| is) (?:the date(?: today)?|today s date|today)"
     r"|what (?:day|date|year|month) is (?:it(?: today| now)?|today)"
@@ -121,6 +122,18 @@ def announces_change(statement: str) -> bool:
 
 def asks_about_the_past(question: str) -> bool:
     return bool(_FORMERLY.search(" ".join(english.words(question))))
+
+
+def asks_for_what_was_replaced(question: str) -> bool:
+    return bool(_REPLACED.search(" ".join(english.words(question))))
+
+
+def is_foreign(question: str) -> bool:
+    """A question shows its language sooner than other text, as it has a word to ask with."""
+    if (is_english := english.is_english(question)) is not None:
+        return not is_english
+    words = english.words(question)
+    return len(words) > 3 and "?" in question and english.ENGLISH_ONLY.isdisjoint(words)
 
 
 def asks_the_date(message: str) -> bool:

@@ -23,6 +23,8 @@ _WORTH_MARKING, _WORTH_QUOTING = -2.0, 0.0
 _MOST_DOUBT = 0.07
 # Asked for a phrase, it runs on. This is added to the logit of ending the reply.
 _BREVITY = 1.5
+# The share of a reply's new words that its sources must hold.
+_LEAST_HELD = 0.34
 
 
 @dataclass(frozen=True, slots=True)
@@ -37,7 +39,9 @@ class Briefing:
 
 
 class Phraser:
-    def __init__(self, library: Library, model: ChatModel) -> None:
+    def __init__(self, library: Library, model: ChatModel, orders: Sequence[str] = ()) -> None:
+        """`orders` are the person's standing instructions."""
+        self._orders = orders
         self._library = library
         self._model = model
 
@@ -75,17 +79,18 @@ class Phraser:
         briefing: Briefing,
         on_text: Callable[[str], None],
         watch: Stopwatch,
-        orders: Sequence[str] = (),
     ) -> Answer:
         """An answer that abstains has no text, and nothing of it may have been passed on."""
         model, job = self._model, request.job
         question = dossier.bridge.question if dossier.bridge else request.message
         asked = evidence.with_dates_resolved(question, request.today)
-        draft = prompt.Prompt(asked, briefing.blocks, dossier.leading_up, request.short, orders)
+        draft = prompt.Prompt(
+            asked, briefing.blocks, dossier.leading_up, request.short, self._orders
+        )
         messages = draft.fitted(model)
         why = Explanation(replies.FROM_MEMORIES, briefing.considered, model=model.name)
         answer = Answer(request.message, "", prompt_tokens=model.count_prompt(messages), why=why)
-        with watch.timing("prompt"):
+        with watch.timing("reading the evidence"):
             if self._doubts(request, dossier, draft):
                 return _abstaining(answer, replies.DOUBTED)
             start = self._opening(request, dossier, messages)
@@ -139,6 +144,8 @@ class Phraser:
         text = grounding.without_inventions(written, known)
         numbers = grounding.supporting(text, dossier.topic, [*sources.values()]) if text else []
         cited = [[*sources][number] for number in numbers]
+        if self._strays(text, dossier, [sources[hit] for hit in cited]):
+            cited = []
         if not cited and not answer.stopped:
             best = dossier.likeliest[0]
             if best.reading.margin <= _WORTH_QUOTING:
@@ -157,6 +164,15 @@ class Phraser:
         elif dossier.is_uncertain and not answer.stopped:
             text = f"{text} {replies.UNSURE}"
         return replace(answer, text=text, citations=once_each(cited))
+
+    def _strays(self, text: str, dossier: Dossier, lines: Sequence[str]) -> bool:
+        """A small model that does not use the memory's words is making things up.
+
+        A large one may only be putting them better, and so may any that is told how to reply.
+        """
+        if self._model.reads_quickly or self._orders or dossier.chances is None:
+            return False
+        return grounding.share_held(text, dossier.topic, lines) < _LEAST_HELD
 
     def _quoted(self, best: Candidate, short: bool) -> str:
         if short:

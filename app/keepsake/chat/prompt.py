@@ -87,7 +87,7 @@ def _conversing(short: bool) -> list[Message]:
     said, reply = (
         ("What is the largest planet?", "Jupiter")
         if short
-        else ("I joined a choir this week.", "That sounds like fun! I'll remember that.")
+        else ("I joined a choir this week.", "That sounds like fun!")
     )
     return [
         Message("system", f"{_CONVERSING} {_STYLES[short]}"),

@@ -43,7 +43,7 @@ STOP_WORDS = (
     )
 )
 # Common in English, and not words of its neighbours as "a", "in", "so" and "was" are.
-_ENGLISH_ONLY = STOP_WORDS - _set(
+ENGLISH_ONLY = STOP_WORDS - _set(
     "a am an as do d he her i im in is m me no of on or s so t u us was we will also"
 )
 
@@ -65,4 +65,4 @@ def is_english(text: str) -> bool | None:
         return False
     if len(found) < 8:
         return None
-    return not _ENGLISH_ONLY.isdisjoint(found)
+    return not ENGLISH_ONLY.isdisjoint(found)

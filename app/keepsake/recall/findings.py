@@ -36,8 +36,10 @@ class Findings:
     weights: Mapping[str, float] = field(default_factory=dict)
 
     def without(self, memory_id: str | None) -> "Findings":
+        """Also without those that have no words yet, such as a recording still to be heard."""
+
         def kept(hit: Hit | None) -> Hit | None:
-            return hit if hit and hit.memory.id != memory_id else None
+            return hit if hit and hit.memory.id != memory_id and hit.end > hit.start else None
 
         best, rivals = (
             tuple(

@@ -42,7 +42,7 @@ def by_threshold(candidates: Sequence[Candidate], margin: float = _SCORE_MARGIN)
 
 def within(total: int, wishes: Sequence[Wish], cost: Callable[[Wish], int]) -> list[Considered]:
     """Each in turn gets what it wishes for, or the most that is left."""
-    granted = []
+    granted: list[Considered] = []
     for candidate, allowance in wishes:
         for smaller in ALLOWANCES[ALLOWANCES.index(allowance) :: -1]:
             tokens = cost(Wish(candidate, smaller))

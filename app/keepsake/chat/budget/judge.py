@@ -4,13 +4,13 @@ import time
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
+from keepsake.chat import intent
 from keepsake.chat.budget import candidates, signals
 from keepsake.chat.budget.candidates import Candidate
 from keepsake.errors import ModelError
 from keepsake.jobs import Job
 from keepsake.models import Models, Text
 from keepsake.paths import ASSETS
-from keepsake.recall import english
 from keepsake.recall.findings import Findings
 from keepsake.recall.question import Question
 from keepsake.records import Role
@@ -45,7 +45,7 @@ class Judge:
     def can_read(self, question: str, job: Job) -> bool:
         """False if the models cannot be had, or cannot read it: they know English only."""
         models = self._models
-        if not models.reranks or english.is_english(question) is False:
+        if not models.reranks or intent.is_foreign(question):
             return False
         if time.monotonic() < self._retry_at or not models.ready("reranker"):
             return False
@@ -58,15 +58,21 @@ class Judge:
             return False
         return True
 
+    @property
+    def finds_other_languages(self) -> bool:
+        return not self._models.reranks
+
     def study(self, found: Findings, job: Job) -> list[Candidate]:
         return candidates.study(found, self._models.reader(job), self._models.reranker(job), job)
 
     def verdict(self, found: Findings, question: Question, job: Job) -> Verdict:
         studied, policy = self.study(found, job), self._policy()
+        fitting = [one for one in studied if not signals.tells_of_a_third(one, question)]
+        studied = fitting or studied
         chances, first_look = policy.judge(signals.table(found, studied))
         likeliest = studied[chances[:, 0].argmin()]
         checked = candidates.check(likeliest, question, self._models.checker(job), job)
-        return Verdict(studied, chances, policy.reconsider(first_look, checked))
+        return Verdict(studied, chances, policy.reconsider(first_look, checked) * bool(fitting))
 
     def warm(self, job: Job) -> None:
         if self.can_read("", job):

@@ -1,5 +1,6 @@
 """What the policy is told of each candidate."""
 
+import re
 from collections.abc import Iterable, Iterator, Sequence
 
 import numpy as np
@@ -7,7 +8,7 @@ import numpy as np
 from keepsake.chat.budget.candidates import READ, Candidate
 from keepsake.recall import english
 from keepsake.recall.findings import Findings
-from keepsake.recall.question import INTENTS
+from keepsake.recall.question import INTENTS, Question
 from keepsake.store import words
 from keepsake.store.vectors import Floats
 
@@ -21,6 +22,7 @@ _FROM_THE_SEARCH = (
 # Beyond these a score tells nothing more, and a ranking rule's large offset would mislead.
 _FURTHEST_BEHIND, _WIDEST_MARGIN = 8, 12
 _UNRELATED = -12.0
+_OF_MYSELF = re.compile(r"\b(?:do|did|have|am|was|will) i\b", re.IGNORECASE)
 
 
 def table(found: Findings, candidates: Sequence[Candidate]) -> Floats:
@@ -32,6 +34,14 @@ def table(found: Findings, candidates: Sequence[Candidate]) -> Floats:
 def is_somebody_elses(candidate: Candidate) -> bool:
     """The question is about one person, and in this memory another speaks of themselves."""
     return is_by_another(candidate) and _speaks(candidate.sentence.passage, english.FIRST_PERSON)
+
+
+def tells_of_a_third(candidate: Candidate, question: Question) -> bool:
+    """As "He drives a Skoda" does, when the question is what I drive."""
+    if not _OF_MYSELF.search(question.text):
+        return False
+    pronoun, verb, *_ = *english.words(candidate.sentence.passage), "", ""
+    return pronoun in ("he", "she") and any(t in question.terms for t in words.terms_of([verb])[0])
 
 
 def _signals(

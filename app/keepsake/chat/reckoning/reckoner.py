@@ -110,7 +110,10 @@ class Reckoner:
             return None
         if event.tense == "past" and period.first > request.today and not is_yearly:
             return None
-        return self._wording.when(asked, dated, is_yearly)
+        result = self._wording.when(asked, dated, is_yearly)
+        if event.tense != "past" and not is_coming and not is_yearly:
+            return replace(result, sentence=f"{result.sentence} That has passed.")
+        return result
 
     def _wrote(self, asked: Wrote, request: Request, hits: Sequence[Hit]) -> Result | None:
         event = asked.event

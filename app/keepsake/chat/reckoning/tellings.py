@@ -26,6 +26,10 @@ _CHANGE = re.compile(
     r"|is now|\d(?:st|nd|rd|th) now)\b"
 )
 _CALLED_OFF = re.compile(r"\b(?:cancell?ed|called off|fell through)\b")
+_MEANT_TO = re.compile(
+    r"\b(?:(?:was|were) (?:going|supposed|meant|due|planning|hoping)|planned|wanted|hoped) to\b.*"
+    r"\bbut\b|\bbut (?:it|that) (?:was |got )?(?:cancell?ed|called off|fell through|rained off)"
+)
 _MISSED = re.compile(r"\b(?:missed|skipped|(?:did|could)(?: not|n'?t) (?:go|make))\b")
 _DENIAL = re.compile(r"\b(?:not|never|didnt|havent|couldnt|missed|skipped|if|wish)\b|n't\b")
 _BUYING = "buy get order pay"
@@ -206,6 +210,8 @@ def _clauses(event: Event, sentence: str) -> tuple[list[str], int | None]:
 def _is_unreal(event: Event, memory: Memory, sentence: str) -> bool:
     """Judged by the clause that names the event: "we went, but didn't stay" is real."""
     text = dating.plain(sentence)
+    if _MEANT_TO.search(text):
+        return True
     if not (text.endswith("?") or _DENIAL.search(text) or _CALLED_OFF.search(text)):
         return False
     clauses, at = _clauses(event, text)

@@ -167,6 +167,8 @@ class LiveTurn(Exchange):
 
     def show_sources(self, hits: Sequence[Hit]) -> None:
         refill(self._sources, [self._being_read(hits)] if hits else [])
+        if hits:
+            self.progress.report(Progress("Thinking"))
 
     def write(self, piece: str) -> None:
         self._text += piece
