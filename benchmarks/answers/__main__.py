@@ -77,6 +77,7 @@ def _shown(name: str, values: list[float]) -> str:
 @click.option("--skip", default=0, help="How many questions of the shuffle to pass over.")
 @click.option("--chat", is_flag=True, help="The ordinary reply, in place of the short one.")
 @click.option("--baseline-every", default=5, help="It is slow, so it gets one question in so many.")
+@click.option("--ceiling-every", default=1)
 def main(
     folders: tuple[Path, ...],
     keep: Path,
@@ -84,6 +85,7 @@ def main(
     skip: int,
     chat: bool,
     baseline_every: int,
+    ceiling_every: int,
 ) -> None:
     bench, short = Bench(lives.find(folders), keep, Models()), not chat
     results: defaultdict[str, list[float]] = defaultdict(list)
@@ -98,7 +100,7 @@ def main(
                 if answer.why.model:
                     measured["first token ms where the model wrote"] = answer.first_token_ms
                     measured["evidence tokens"] = sum(c.tokens for c in answer.why.considered)
-                if question.evidence:
+                if question.evidence and number % ceiling_every == 0:
                     ceiling = with_true_evidence(vault, question, short)
                     measured["ceiling F1"] = scoring.scores(question, ceiling)["F1"]
                 if number % baseline_every == 0:

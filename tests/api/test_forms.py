@@ -45,7 +45,7 @@ def test_they_follow_the_text_until_the_person_edits_them(vault, mail):
 def test_the_chosen_form_is_what_search_and_answers_read(vault, mail):
     model = vault.models.language_model
     vault.ask("Who booked the ferry?")
-    assert '- (8 May 2023, email by Ana Costa, "Ferry") Hi Jo' in model.prompts[-1][-1].content
+    assert '- Ana Costa, email, "Ferry": I booked' in model.prompts[-1][-1].content
     assert vault.search("titled", words=True) == []
     vault.form.choose("descriptive")
     assert vault.unindexed()
