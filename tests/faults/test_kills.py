@@ -30,6 +30,7 @@ def test_three_kills_in_each_kind_of_work_leave_no_fault():
     ],
 )
 def test_a_planted_fault_is_noticed(plant, work, signs):
-    result = harness("--plant", plant, "--only", work, "--kills", "40")
+    # It stops at the first fault, which as few as one kill in fifteen may leave.
+    result = harness("--plant", plant, "--only", work, "--kills", "200")
     assert result.returncode == 1
     assert any(f"steps: {sign}" in result.stdout for sign in signs), result.stdout + result.stderr

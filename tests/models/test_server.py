@@ -315,7 +315,7 @@ def test_a_question_is_answered_from_the_memories_that_are_sent(vault, server, j
     vault.models.close()
     answer = vault.ask("Where is the kayak?", job=job)
     assert [hit.memory.id for hit in answer.citations] == [kayak.id]
-    assert kayak.text in server.bodies[-1]["messages"][-1]["content"]
+    assert kayak.text in server.bodies[-1]["messages"][-1]["content"].replace("**", "")
     assert job.notices == [vault.models.server().notice]
 
 
