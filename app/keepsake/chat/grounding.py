@@ -64,14 +64,13 @@ def numbers(text: str) -> set[str]:
 
 def unknown_name(question: str, texts: Sequence[str]) -> str | None:
     """A name in the question that none of the texts mentions."""
-    asked = _without(periods.find(question, periods.UNKNOWN_DAY), question)
-    return Known(texts).first_absent([name[0] for name in _names(asked, opening=False)])
+    return Known(texts).first_absent(_names_asked(question))
 
 
 def stranger(question: str, texts: Sequence[str]) -> str | None:
     """The same, or somebody like "the electrician" whom the question takes as known."""
-    subjects = _DEFINITE_SUBJECT.findall(question)
-    return unknown_name(question, texts) or Known(texts).first_absent(subjects)
+    wanted = [*_names_asked(question), *_DEFINITE_SUBJECT.findall(question)]
+    return Known(texts).first_absent(wanted)
 
 
 class Known:
@@ -81,7 +80,7 @@ class Known:
         whole = "\n".join(texts)
         # "2024-03-05" and "5 Mar" both hold "March".
         found = periods.find(whole, periods.UNKNOWN_DAY)
-        named = (period for period in found if period.yearless or not period.relative)
+        named = (period for period in found if period.is_explicit)
         months = " ".join(MONTH_NAMES[period.first.month - 1] for period in named)
         self._terms = set(words.terms_of([f"{whole}\n{months}"])[0])
         self._numbers = numbers(whole)
@@ -150,22 +149,24 @@ def _with_every_detail(
     def missing(chosen: list[int]) -> int:
         return len(Known([question, *(lines[n] for n in chosen)]).inventions(reply))
 
+    lacking = missing(cited)
     for number in range(len(lines)):
-        if (
-            number not in cited
-            and (lacking := missing(cited))
-            and missing([*cited, number]) < lacking
-        ):
-            cited = [*cited, number]
+        if lacking and number not in cited and (fewer := missing([*cited, number])) < lacking:
+            cited, lacking = [*cited, number], fewer
     return cited
 
 
 def _without(found: Sequence[Period], text: str) -> str:
     """With blanks in place of the dates. "Two weeks ago" is an amount as well, and stays."""
     for period in found:
-        if period.yearless or not period.relative:
+        if period.is_explicit:
             text = text[: period.start] + " " * (period.end - period.start) + text[period.end :]
     return text
+
+
+def _names_asked(question: str) -> list[str]:
+    asked = _without(periods.find(question, periods.UNKNOWN_DAY), question)
+    return [name[0] for name in _names(asked, opening=False)]
 
 
 def _names(text: str, opening: bool = True) -> Iterator[re.Match[str]]:
